@@ -1,0 +1,3 @@
+from ligui.cli.main import main
+
+main()

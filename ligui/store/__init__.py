@@ -1,0 +1,1 @@
+"""The home folder: locks, atomic writes, settings and format versions."""
