@@ -1,0 +1,1 @@
+"""What a desktop and a browser have in common."""

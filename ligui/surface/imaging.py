@@ -1,0 +1,48 @@
+"""From raw pixels to the picture that is sent, and masking."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PIL import Image, ImageDraw
+
+from ligui.core.geometry import Box, Point
+from ligui.core.screenshot import Screenshot
+
+_JPEG_QUALITY = 80
+_MASK_COLOUR = (40, 40, 40)
+
+
+def encode_bgrx(pixels: bytes | memoryview, region: Box, size: tuple[int, int]) -> Screenshot:
+    """`pixels` holds exactly `region`, four bytes each, as X11 and Windows deliver them."""
+    from cykooz_resizer import ImageData, PixelType, ResizeOptions, Resizer
+
+    if size != (region.width, region.height):
+        resized = ImageData(*size, PixelType.U8x4)
+        source = ImageData(region.width, region.height, PixelType.U8x4, bytes(pixels))
+        Resizer().resize(source, resized, ResizeOptions(use_alpha=False))
+        pixels = resized.get_buffer()
+    return encode(Image.frombytes("RGB", size, pixels, "raw", "BGRX"), region)
+
+
+def encode(image: Image.Image, region: Box) -> Screenshot:
+    return Screenshot(_jpeg(image), image.size, region.width / image.width, Point(region.left, region.top))
+
+
+def decode(shot: Screenshot) -> Image.Image:
+    return Image.open(io.BytesIO(shot.data)).convert("RGB")
+
+
+def mask(shot: Screenshot, boxes: Sequence[Box]) -> Screenshot:
+    if not boxes:
+        return shot
+    image = decode(shot)
+    for box in boxes:
+        ImageDraw.Draw(image).rectangle(shot.from_screen(box), fill=_MASK_COLOUR)
+    return replace(shot, source=_jpeg(image), media_type="image/jpeg")
+
+
+def _jpeg(image: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    image.save(encoded, "JPEG", quality=_JPEG_QUALITY)
+    return encoded.getvalue()

@@ -1,0 +1,28 @@
+"""Walking a flat list of elements as the tree that their depths describe."""
+
+from collections.abc import Iterator, Sequence
+
+from ligui.core.elements import Element
+
+
+def ancestors(elements: Sequence[Element], index: int) -> Iterator[int]:
+    """Nearest first."""
+    depth = elements[index].depth
+    for above in range(index - 1, -1, -1):
+        if depth == 0:
+            return
+        if elements[above].depth < depth:
+            depth = elements[above].depth
+            yield above
+
+
+def subtree(elements: Sequence[Element], index: int) -> Sequence[Element]:
+    """The element and all that it contains."""
+    end = index + 1
+    while end < len(elements) and elements[end].depth > elements[index].depth:
+        end += 1
+    return elements[index:end]
+
+
+def index_of(elements: Sequence[Element], element: Element) -> int:
+    return next(index for index, other in enumerate(elements) if other is element)

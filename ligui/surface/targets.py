@@ -1,0 +1,140 @@
+"""Resolving what a call aims at, and checking after an approval that it is still that."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from ligui.core.caller import Caller
+from ligui.core.elements import FIELD_ROLES, Element, Locator, Place, quote
+from ligui.core.errors import StaleTarget, TargetNotFound, ToolError
+from ligui.core.geometry import Box, Point
+from ligui.surface import crops, matching
+from ligui.surface.outline import ancestors, index_of, subtree
+from ligui.surface.protocol import Snapshot
+from ligui.surface.scene import Scene
+
+Aim = str | Locator | Point
+"""A ref, a lasting target, or a point of the screen."""
+
+_FIRST_POLL, _SLOWEST_POLL = 0.01, 0.2
+_POINT_MARK = 12
+_VALUE_STATES = {"checked", "mixed", "selected", "disabled"}
+
+
+@dataclass
+class Target:
+    place: Place
+    element: Element | None = None
+    point: Point | None = None
+    """Set when the call aimed at a point; `element` is then what lies under it, if anything."""
+    locator: Locator | None = None
+    snapshot: Snapshot | None = None
+    crop: str | None = None
+
+    @property
+    def mark(self) -> Box | None:
+        if self.point:
+            return Box.around(self.point, _POINT_MARK)
+        return self.element.box if self.element else None
+
+    def __str__(self) -> str:
+        return str(self.locator if self.element and self.locator else self.element or "the marked point")
+
+
+async def resolve(scene: Scene, caller: Caller, aim: Aim, within: Place | None = None) -> Target:
+    if isinstance(aim, Point):
+        return await _at_point(scene, caller, aim)
+    if isinstance(aim, str):
+        return await _by_ref(scene, caller, aim)
+    deadline, pause = time.monotonic() + caller.wait, _FIRST_POLL
+    everything = False
+    while True:
+        snapshot = await scene.snapshot(caller, within, everything=everything)
+        try:
+            return _found(matching.find(aim, snapshot), snapshot, caller)
+        except TargetNotFound:
+            if everything and time.monotonic() >= deadline:
+                raise
+        if everything:
+            await asyncio.sleep(pause)
+        everything, pause = True, min(pause * 1.5, _SLOWEST_POLL)
+
+
+async def confirm(scene: Scene, caller: Caller, target: Target) -> None:
+    """Refocus, and raise `StaleTarget` if the target or its form differs from what was shown."""
+    await scene.surface.refocus(target.place)
+    if target.point:
+        if (covering := await scene.surface.place(target.point)).id != target.place.id:
+            raise _stale(f"{covering} now covers that point")
+        if target.crop and not crops.look_alike(target.crop, await crops.crop_at(scene.surface, target.point)):
+            raise _stale("what is at that point has changed")
+    if target.element is None or target.snapshot is None:
+        return
+    now = await scene.snapshot(caller, target.snapshot.place, everything=not target.element.visible)
+    same = next((element for element in now.elements if element.ref == target.element.ref), None)
+    if same is None or (target.locator and target.locator.near and not _still_near(target.locator, same, now)):
+        raise _stale(f"{target.element} is gone or has changed")
+    present = {element.key: element for element in now.elements}
+    for field in _form_of(target.element, target.snapshot):
+        if field.key in present and _content(present[field.key]) != _content(field):
+            raise _stale(f"{field} has changed")
+    target.element, target.snapshot = same, now
+
+
+def _found(element: Element, snapshot: Snapshot, caller: Caller) -> Target:
+    locator = None if caller.kind == "code" else matching.describe(element, snapshot)
+    return Target(snapshot.place, element, locator=locator, snapshot=snapshot)
+
+
+async def _by_ref(scene: Scene, caller: Caller, ref: str) -> Target:
+    place = scene.refs.place_of(ref)
+    if place is None:
+        raise TargetNotFound(f"There is no ref {quote(ref)}. Take a snapshot, and use a ref from it.")
+    for everything in (False, True):
+        snapshot = await scene.snapshot(caller, place, everything=everything)
+        for element in snapshot.elements:
+            if element.ref == ref:
+                return _found(element, snapshot, caller)
+    raise StaleTarget(f"The element of ref {ref} is gone or has changed. Take a new snapshot.")
+
+
+async def _at_point(scene: Scene, caller: Caller, point: Point) -> Target:
+    bounds = await scene.surface.bounds()
+    if not bounds.holds(point):
+        space = await scene.space(caller)
+        raise ToolError(
+            f"The point {tuple(space.from_screen(point))} is off the screen, which spans "
+            "x {0} to {2} and y {1} to {3}.".format(*space.box_from_screen(bounds))
+        )
+    target = Target(await scene.surface.place(point), point=point)
+    if caller.kind in ("model", "person"):
+        target.snapshot = await scene.snapshot(caller, target.place)
+        target.element = matching.element_at(point, target.snapshot.elements)
+        target.crop = await crops.crop_at(scene.surface, point)
+        if target.element:
+            target.locator = matching.describe(target.element, target.snapshot)
+        else:
+            target.locator = matching.placed(Locator(image=target.crop), target.place)
+    return target
+
+
+def _still_near(locator: Locator, element: Element, snapshot: Snapshot) -> bool:
+    return any(found is element for found in matching.matches(locator, snapshot.elements))
+
+
+def _form_of(element: Element, snapshot: Snapshot) -> list[Element]:
+    elements = snapshot.elements
+    above = ancestors(elements, index_of(elements, element))
+    if (form := next((i for i in above if elements[i].role in ("form", "dialog")), None)) is not None:
+        return [element, *(field for field in subtree(elements, form) if field.role in FIELD_ROLES)]
+    # With no form to go by, leave out what moves by itself, such as a clock or a player's position.
+    fields = (field for field in elements if field.role in FIELD_ROLES and field.role != "slider")
+    return [element, *(field for field in fields if "readonly" not in field.states)]
+
+
+def _content(element: Element) -> tuple[str | None, set[str]]:
+    return element.value, _VALUE_STATES.intersection(element.states)
+
+
+def _stale(reason: str) -> StaleTarget:
+    return StaleTarget(f"Not sent: since it was proposed, {reason}. Look again.")

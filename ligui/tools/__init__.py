@@ -1,0 +1,1 @@
+"""One toolset in each package."""

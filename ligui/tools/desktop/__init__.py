@@ -1,0 +1,1 @@
+"""The computer tool, on X11 and Windows."""
