@@ -1,0 +1,1 @@
+"""The one door that every call goes through, and its policy."""

@@ -1,0 +1,107 @@
+"""A run's folder: one JSON line for each event, appended as it happens, and its pictures beside it."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+
+from ligui.core import events
+from ligui.core.events import Event, RunFinished
+from ligui.core.screenshot import Screenshot
+from ligui.store.files import open_to_append, sync
+from ligui.store.home import home
+from ligui.store.versions import check_version
+
+VERSION = 1
+JOURNAL = "journal.jsonl"
+
+_KINDS = {kind.__name__: kind for kind in Event.__subclasses__()}
+_FLEETING = (events.ModelAsked, events.ModelStreamed)
+
+
+def runs_folder() -> Path:
+    return home() / "ligui-runs"
+
+
+def new_run_id() -> str:
+    """Sorts by time."""
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+
+
+class Journal:
+    """A listener. Each line reaches the system before the run goes on, so a killed process loses none."""
+
+    def __init__(self, run_id: str) -> None:
+        self.folder = runs_folder() / run_id
+        self._file = open_to_append(self.folder / JOURNAL)
+        self._write({"version": VERSION, "pid": os.getpid()})
+
+    def __call__(self, event: Event) -> None:
+        if not isinstance(event, _FLEETING):
+            self._write({"event": type(event).__name__, **self._plain(event)})
+        if isinstance(event, RunFinished):
+            sync(self._file)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, line: dict[str, Any]) -> None:
+        self._file.write(to_json(line, fallback=str) + b"\n")
+        self._file.flush()
+
+    def _plain(self, value: Any) -> Any:
+        if isinstance(value, Screenshot):
+            return replace(value, source=Path(self._keep(value)))
+        if is_dataclass(value):
+            present = ((field.name, getattr(value, field.name)) for field in fields(value))
+            return {name: self._plain(item) for name, item in present}
+        return value
+
+    def _keep(self, shot: Screenshot) -> str:
+        """Named by content, so that an unchanged screen is stored once."""
+        name = f"{hashlib.sha1(shot.data).hexdigest()[:16]}.{shot.media_type.rpartition('/')[2]}"
+        if not (self.folder / name).exists():
+            with open_to_append(self.folder / name) as file:
+                file.write(shot.data)
+        return name
+
+
+def read_events(folder: Path) -> Iterator[Event]:
+    """A line that a crash cut short is passed over. Pictures stay on disk until they are used."""
+
+    def with_pictures(node: dict[str, Any]) -> dict[str, Any]:
+        if node.keys() == _SCREENSHOT_FIELDS:
+            node["source"] = folder / Path(node["source"]).name
+        return node
+
+    with (folder / JOURNAL).open("rb") as file:
+        for text in file:
+            try:
+                line = json.loads(text, object_hook=with_pictures)
+            except ValueError:
+                continue
+            if not isinstance(line, dict):
+                continue
+            if "event" not in line:
+                check_version(line.get("version"), VERSION, folder / JOURNAL)
+            elif (kind := str(line.pop("event"))) in _KINDS:
+                try:
+                    yield _adapter(kind).validate_python(line)
+                except ValidationError:
+                    continue
+
+
+_SCREENSHOT_FIELDS = {field.name for field in fields(Screenshot)}
+
+
+@cache
+def _adapter(kind: str) -> TypeAdapter[Event]:
+    return TypeAdapter(_KINDS[kind])
