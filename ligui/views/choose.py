@@ -1,0 +1,23 @@
+"""The view that suits where this process runs."""
+
+import sys
+
+from ligui.views.base import View
+
+
+def in_notebook() -> bool:
+    if "marimo" in sys.modules and sys.modules["marimo"].running_in_notebook():
+        return True
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
+def default_view() -> View:
+    if in_notebook():
+        from ligui.views.notebook.view import NotebookView
+
+        return NotebookView()
+    if sys.stdin and sys.stdin.isatty():
+        from ligui.views.terminal.view import TerminalView
+
+        return TerminalView()
+    return View()
