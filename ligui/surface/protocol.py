@@ -24,7 +24,9 @@ class Snapshot:
         return render(self)
 
 
-class Surface(Protocol):
+class Display(Protocol):
+    """Something that shows elements and takes input."""
+
     async def bounds(self) -> Box:
         """All that can be captured and clicked."""
 
@@ -40,9 +42,6 @@ class Surface(Protocol):
     async def read(self, within: Place | None = None, *, everything: bool = False) -> Snapshot:
         """The front window or page, or `within`. It may leave out what is not showing unless `everything`."""
 
-    async def forbidden(self) -> Sequence[Box]:
-        """The visible parts of windows that hold an approval."""
-
     async def refocus(self, place: Place) -> None:
         """Make `place` the one that receives keys again, or raise `StaleTarget`."""
 
@@ -51,3 +50,10 @@ class Surface(Protocol):
 
     async def settle(self, since: Any, *, painted: bool) -> bool:
         """Wait until the input was taken and, if `painted`, its effect is drawn. Says if anything changed."""
+
+
+class Surface(Display, Protocol):
+    """A display that knows which parts of it no agent may see."""
+
+    async def forbidden(self) -> Sequence[Box]:
+        """The visible parts of windows that hold an approval."""

@@ -9,13 +9,20 @@ from PIL.Image import Image
 from ligui.core.elements import Element, Place
 from ligui.core.geometry import Box, Point
 from ligui.core.screenshot import Screenshot
-from ligui.surface.protocol import Surface
+from ligui.surface.protocol import Display
 
 Button = Literal["left", "middle", "right", "back", "forward"]
 TypingMode = Literal["auto", "unicode", "scan"]
 WindowChange = Literal["minimize", "maximize", "restore", "close"]
 PersonSignal = Literal["moved", "typed", "stop", "approve", "reject"]
 """Real mouse or keyboard input, or one of the global hotkeys. `approve` also resumes a paused run."""
+
+HOTKEYS: dict[PersonSignal, str] = {
+    "stop": "ctrl+alt+shift+backspace",
+    "approve": "ctrl+alt+shift+y",
+    "reject": "ctrl+alt+shift+n",
+}
+"""Stop is reported as it is pressed, the others once all their keys are up, or they would modify our input."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,12 @@ class App:
     """What `launch` takes to start it."""
 
 
-class DesktopBackend(Surface, Protocol):
+class DesktopBackend(Display, Protocol):
     """A `Place.id` here is `str(Window.id)`. Failures are `ToolError`s that say what was sent."""
+
+    @property
+    def alive(self) -> bool:
+        """False once the display is lost for good. A new backend then takes this one's place."""
 
     async def status(self) -> dict[str, Any]:
         """Which input path is in use, and why."""
@@ -77,7 +88,7 @@ class DesktopBackend(Surface, Protocol):
     async def move_by(self, dx: int, dy: int) -> None: ...
 
     async def button(self, button: Button, *, down: bool) -> None:
-        """What is down is released even if this process is killed."""
+        """What is down is released even if this process is killed. Releasing what is not down does nothing."""
 
     async def scroll(self, right: int, up: int) -> None: ...
 
@@ -96,6 +107,9 @@ class DesktopBackend(Surface, Protocol):
 
     async def set_value(self, element: Element, value: str) -> bool:
         """Through the accessibility layer. False, with nothing changed, where the element does not offer it."""
+
+    async def insert(self, element: Element, text: str) -> bool:
+        """At the caret, in place of the selection, without keys or the clipboard. False where it cannot."""
 
     async def invoke(self, element: Element, action: str | None) -> bool:
         """Its default or named action. False, with nothing done, where the element has none."""
