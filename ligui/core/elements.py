@@ -1,6 +1,7 @@
 """What is on a surface (`Element`), where input goes (`Place`), and a target that lasts (`Locator`)."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -11,6 +12,8 @@ FIELD_ROLES = frozenset(
 )
 """Roles that hold a value which a form would submit."""
 
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 
 def quote(text: str) -> str:
     """Outside text as one quoted line, with nothing in it that can forge a line or drive a terminal."""
@@ -18,6 +21,11 @@ def quote(text: str) -> str:
     if quoted.isprintable():
         return quoted
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
+
+
+def printable(text: str) -> str:
+    """Outside text for a terminal: lines and tabs stay, and every other control code is spelt out."""
+    return _CONTROL_CODES.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), text)
 
 
 def origin_of(url: str) -> str:
