@@ -115,6 +115,8 @@ class Locator:
     """Text that it shows, whatever its role; read by OCR where a window has no tree."""
     image: str | None = field(default=None, repr=False)
     """A base64 PNG of the target and its surroundings, for when it has neither name nor text."""
+    offset: tuple[int, int] | None = None
+    """The spot that was hit, in pixels from its top left corner, where that matters: a canvas, a slider."""
     app: str | None = None
     window: str | None = None
     site: str | None = None

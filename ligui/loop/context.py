@@ -77,7 +77,7 @@ def _rewritten(message: ModelMessage, kind: type[ToolReturnPart | UserPromptPart
     for index, part in enumerate(parts):
         if isinstance(part, kind):
             items = _content_of(part)
-            if any(new is not old for new, old in zip(light := list(map(lighter, items)), items, strict=True)):
+            if (light := list(map(lighter, items))) != items:
                 parts[index] = replace(part, content="\n".join(light))
     unchanged = all(new is old for new, old in zip(parts, message.parts, strict=True))
     return message if unchanged else replace(message, parts=parts)
