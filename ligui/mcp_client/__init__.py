@@ -1,0 +1,1 @@
+"""Talking to MCP servers, and their tools as ours."""

@@ -1,0 +1,1 @@
+"""Our toolsets as an MCP server."""

@@ -1,0 +1,77 @@
+"""The six changes. Each takes and returns what the reference server's tool of the same name does."""
+
+from ligui.core.elements import quote
+from ligui.core.errors import BadArguments
+from ligui.tools.memory.file import MemoryFile
+from ligui.tools.memory.graph import Record, link_of, public
+
+
+def create_entities(file: MemoryFile, entities: list[Record]) -> Record:
+    with file.writing() as graph:
+        new: dict[str, Record] = {}
+        for entity in entities:
+            if entity["name"] not in graph.entities:
+                record = new.setdefault(entity["name"], {"type": "entity", **entity})
+                record["observations"] = list(dict.fromkeys(record["observations"] + entity["observations"]))
+        file.append(list(new.values()))
+    return {"entities": list(map(public, new.values()))}
+
+
+def create_relations(file: MemoryFile, relations: list[Record]) -> Record:
+    with file.writing() as graph:
+        given = {link_of(relation): {"type": "relation", **relation} for relation in relations}
+        new = [record for link, record in given.items() if link not in graph.relations]
+        file.append(new)
+    return {"relations": list(map(public, new))}
+
+
+def add_observations(file: MemoryFile, observations: list[Record]) -> Record:
+    results, records = [], []
+    with file.writing() as graph:
+        held: dict[str, set[str]] = {}
+        for addition in observations:
+            name = addition["entityName"]
+            if (entity := graph.entities.get(name)) is None:
+                raise BadArguments(f"No entity is named {quote(name)}, so nothing was added. Use create_entities.")
+            known = held.setdefault(name, set(entity["observations"]))
+            new = [text for text in dict.fromkeys(addition["contents"]) if text not in known]
+            known.update(new)
+            results.append({"entityName": name, "addedObservations": new})
+            if new:
+                records.append(
+                    {"type": "entity", "name": name, "entityType": entity["entityType"], "observations": new}
+                )
+        file.append(records)
+    return {"results": results}
+
+
+def delete_entities(file: MemoryFile, entityNames: list[str]) -> Record:
+    with file.writing() as graph:
+        gone = [graph.relations.pop(link) for link in graph.links_of(entityNames)]
+        gone += [graph.entities.pop(name) for name in entityNames if name in graph.entities]
+        return _erase(file, len(gone), "Entities")
+
+
+def delete_observations(file: MemoryFile, deletions: list[Record]) -> Record:
+    with file.writing() as graph:
+        count = 0
+        for deletion in deletions:
+            if entity := graph.entities.get(deletion["entityName"]):
+                unwanted = set(deletion["observations"])
+                kept = [text for text in entity["observations"] if text not in unwanted]
+                count += len(entity["observations"]) - len(kept)
+                entity["observations"] = kept
+        return _erase(file, count, "Observations")
+
+
+def delete_relations(file: MemoryFile, relations: list[Record]) -> Record:
+    with file.writing() as graph:
+        gone = [graph.relations.pop(link) for link in map(link_of, relations) if link in graph.relations]
+        return _erase(file, len(gone), "Relations")
+
+
+def _erase(file: MemoryFile, count: int, kind: str) -> Record:
+    if not count:
+        return {"success": True, "message": "Nothing matched exactly, so nothing was deleted"}
+    file.rewrite()
+    return {"success": True, "message": f"{kind} deleted successfully"}

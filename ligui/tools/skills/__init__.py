@@ -1,0 +1,1 @@
+"""Skills: instructions in Markdown that a model loads when a task calls for them."""

@@ -1,0 +1,1 @@
+"""Files, a shell, plain functions and questions to the person."""
