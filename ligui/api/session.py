@@ -11,6 +11,7 @@ from ligui.core.events import RunFinished, RunStarted, Status
 from ligui.core.runtime import Job
 from ligui.core.tool import Call, Result, Toolset
 from ligui.dispatch.dispatcher import Dispatcher
+from ligui.journal import retention
 from ligui.journal.log import Journal, new_run_id
 from ligui.journal.record import Record
 from ligui.surface.toolset import SurfaceToolset
@@ -68,6 +69,8 @@ class Session:
                 self._caller.control.stop("Interrupted.")
                 await working
                 raise
+            if retention.is_due():
+                await asyncio.to_thread(retention.prune)
         return self.run
 
     async def _to_the_end(self, work: Work) -> None:

@@ -31,6 +31,10 @@ def runs_folder() -> Path:
     return home() / "ligui-runs"
 
 
+def conversations_folder() -> Path:
+    return home() / "ligui-conversations"
+
+
 def new_run_id() -> str:
     """Sorts by time."""
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
@@ -42,7 +46,7 @@ class Journal:
     def __init__(self, run_id: str) -> None:
         self.folder = runs_folder() / run_id
         self._file = open_to_append(self.folder / JOURNAL)
-        self._write({"version": VERSION, "pid": os.getpid()})
+        self._write({"version": VERSION, "pid": os.getpid(), "opened": time.time()})
 
     def __call__(self, event: Event) -> None:
         if not isinstance(event, _FLEETING):
@@ -72,6 +76,21 @@ class Journal:
             with open_to_append(self.folder / name) as file:
                 file.write(shot.data)
         return name
+
+
+def is_being_written(folder: Path) -> bool:
+    """Whether the run has not finished and the process that began it still lives."""
+    import psutil
+
+    lines = (folder / JOURNAL).read_bytes().splitlines()
+    try:
+        header = json.loads(lines[0])
+        writer = psutil.Process(header["pid"])
+        # A process that started after the run did has only inherited the number.
+        alive = writer.status() != psutil.STATUS_ZOMBIE and writer.create_time() <= header["opened"] + 2
+    except (psutil.Error, ValueError, LookupError):
+        return False
+    return bool(alive) and not lines[-1].startswith(b'{"event":"RunFinished"')
 
 
 def read_events(folder: Path) -> Iterator[Event]:

@@ -17,8 +17,9 @@ from ligui.core.events import (
     StepStarted,
     Usage,
 )
-from ligui.journal.log import JOURNAL, read_events, runs_folder
+from ligui.journal.log import JOURNAL, is_being_written, read_events, runs_folder
 
+_DIED = "Its process ended before the run did."
 _CUT_OFF = "The run ended while this was being sent, so its effect is unknown."
 
 
@@ -46,6 +47,10 @@ class Record:
         record = cls(id=folder.name)
         for event in read_events(folder):
             record(event)
+        if record.status is Status.RUNNING and not is_being_written(folder):
+            # It may have finished between the two reads.
+            endings = [event for event in read_events(folder) if isinstance(event, RunFinished)]
+            record(endings[0] if endings else RunFinished(Status.FAILED, _DIED, at=record.started + record.seconds))
         return record
 
     def __call__(self, event: Event) -> None:

@@ -8,10 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolReturnPart
 
 from ligui.core.errors import UsageError
-from ligui.journal.log import new_run_id
+from ligui.journal.log import conversations_folder, new_run_id
 from ligui.loop.context import without_screenshots
 from ligui.store.files import write_atomically
-from ligui.store.home import home
 from ligui.store.versions import check_version
 
 VERSION = 1
@@ -85,10 +84,6 @@ class Conversation(Summary):
             turn_start=max(starts, default=0),
             has_read_outside=self.has_read_outside,
         )
-
-
-def conversations_folder() -> Path:
-    return home() / "ligui-conversations"
 
 
 def saved_conversations() -> Iterator[Summary]:

@@ -1,0 +1,70 @@
+"""The report: one HTML file that needs nothing else and runs no script."""
+
+import time
+from html import escape
+from importlib.resources import files
+
+from ligui.core.events import Event, ModelReplied, Notice, Paused, Steered, Step, StepFinished, StepStarted
+from ligui.core.theme import css_variables
+from ligui.journal.record import Record
+from ligui.views.figures import duration
+from ligui.views.report.parts import picture_tag, totals, verdict
+
+_PICTURE_EDGE = 1280
+_NO_SCRIPTS = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def report_page(record: Record) -> str:
+    styles = css_variables() + files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+    started = time.strftime("%Y-%m-%d %H:%M", time.localtime(record.started))
+    figures = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in totals(record).items())
+    unshown = {step.number: step for step in record.steps}
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_NO_SCRIPTS}">
+<title>厉鬼 run {escape(record.id)}</title><style>{styles}</style></head>
+<body><header>
+<p class="meta"><b class="brand">厉鬼</b> {escape(record.id)} · {started} · {escape(record.model or "no model")}</p>
+<h1>{escape(record.task)}</h1>
+<p class="ending {record.status}"><b>{record.status.replace("_", " ")}</b> <span>{escape(record.answer)}</span></p>
+<dl>{figures}</dl></header>
+<main>{"".join(_entry(event, unshown) for event in record.events)}</main></body></html>
+"""
+
+
+def _entry(event: Event, unshown: dict[int, Step]) -> str:
+    match event:
+        case StepStarted() | StepFinished() if event.step.number in unshown:
+            return _step(unshown.pop(event.step.number))
+        case ModelReplied():
+            return _folded("Thinking", event.thinking) + _words("said", event.text)
+        case Steered():
+            return _words("aside", f"The person said: {event.text}")
+        case Notice():
+            return _words("aside", event.text)
+        case Paused():
+            return _words("aside", event.reason)
+    return ""
+
+
+def _step(step: Step) -> str:
+    facts = filter(None, [str(step.place or ""), verdict(step), duration(step.seconds)])
+    pictures = [("Before, with the target marked", step.before, step.mark), ("After", step.picture, None)]
+    figures = "".join(
+        f"<figure>{picture_tag(shot, mark, _PICTURE_EDGE, caption)}<figcaption>{caption}</figcaption></figure>"
+        for caption, shot, mark in pictures
+        if shot
+    )
+    return f"""<section class="step {step.outcome}">
+<h2><span class="number">{step.number}</span>{escape(step.summary)}</h2>
+<p class="meta">{escape(" · ".join(facts))}</p><div class="pictures">{figures}</div>
+{_folded("Diff", step.diff or "")}{_folded("Result", step.text, opened=not step.ok)}</section>"""
+
+
+def _words(kind: str, text: str) -> str:
+    return f'<p class="{kind}">{escape(text)}</p>' if text.strip() else ""
+
+
+def _folded(title: str, text: str, *, opened: bool = False) -> str:
+    attribute = " open" if opened else ""
+    return f"<details{attribute}><summary>{title}</summary><pre>{escape(text)}</pre></details>" if text else ""
