@@ -1,0 +1,13 @@
+"""Install all that the checks need, and run them. With arguments, run only pytest with those."""
+
+import sys
+
+from setting_up import PROGRAMS, PYTHON, TO_RUN, TO_TEST, run, set_up
+
+set_up(TO_RUN + TO_TEST, "all", tools=True)
+if not sys.argv[1:]:
+    run(PYTHON, "-m", "ruff", "check", ".")
+    run(PYTHON, "-m", "ruff", "format", "--check", ".")
+    run(PYTHON, "-m", "mypy", "--platform", "linux")
+    run(PROGRAMS / "lint-imports")
+run(PYTHON, "-m", "pytest", *(sys.argv[1:] or ["--numprocesses", "3", "--dist", "loadfile", "--durations", "10"]))
