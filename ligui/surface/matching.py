@@ -1,56 +1,47 @@
 """From an element to a `Locator`, and back. Anything but exactly one match is an error."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from ligui.core.elements import Element, Locator, Place, quote
+from ligui.core.elements import FIELD_ROLES, Element, Locator, Place, quote
 from ligui.core.errors import AmbiguousTarget, TargetNotFound
 from ligui.core.geometry import Point
-from ligui.surface.outline import ancestors, index_of, subtree
+from ligui.surface.layout import GROUPS, LAYERS, ROWS, TICKS, Layout, plain
+from ligui.surface.outline import index_of, subtree
 from ligui.surface.protocol import Snapshot
 
-_ROWS = {"row", "listitem", "treeitem", "article"}
-_GROUPS = {"group", "form", "dialog", "region", "tabpanel", "navigation", "toolbar", "menu"}
-_CONTAINERS = _GROUPS | {"window", "document", "main", "application", "generic", "table", "list", "iframe"}
-_DECORATION = re.compile(r"(\.\.\.|[…:：*\s])+$")
+_CONTAINERS = GROUPS | {"window", "document", "main", "application", "generic", "list", "iframe"}
+_POSITIONAL = {"canvas", "terminal", "slider", "scrollbar"}
+_CONTROLS = TICKS | {"button", "link", "menuitem", "tab", "option"}
 _LISTED = 8
+_COMPARED = 300
 
 
 def find(locator: Locator, snapshot: Snapshot) -> Element:
     if not is_at(locator, snapshot.place):
         expected = locator.site or locator.app or locator.window
         raise TargetNotFound(f"{locator} belongs to {expected}, but {snapshot.place} is in front.")
-    found = matches(locator, snapshot.elements)
-    if locator.nth and found:
-        if len(found) != locator.nth[1]:
-            raise AmbiguousTarget(f"Expected {locator.nth[1]} of {locator}, but there are {len(found)}.")
-        return found[locator.nth[0] - 1]
+    layout = Layout(snapshot.elements)
+    found = _matches(locator, layout)
     if not found:
         raise TargetNotFound(f"No {locator} in {snapshot.place}.{_alternatives(locator, snapshot.elements)}")
+    if locator.nth:
+        position, count = locator.nth
+        if len(found) != count or not 1 <= position <= count:
+            # Too few may mean that the rest is still being drawn, which is worth waiting for.
+            error = TargetNotFound if len(found) < count else AmbiguousTarget
+            raise error(f"Cannot tell which is {locator}: there are {len(found)}.")
+        return snapshot.elements[found[position - 1]]
     if len(found) > 1:
-        listed = "; ".join(f"ref={e.ref} is {describe(e, snapshot)}" for e in found[:_LISTED])
+        listed = "; ".join(f"ref={layout.elements[i].ref} is {_introduced(i, layout)}" for i in found[:_LISTED])
         raise AmbiguousTarget(f"{len(found)} elements match {locator}: {listed}. Give a ref or `near`.")
-    return found[0]
+    return snapshot.elements[found[0]]
 
 
 def matches(locator: Locator, elements: Sequence[Element]) -> list[Element]:
-    found = [element for element in elements if locator.role in (None, element.role)]
-    for wanted, reads_value in ((locator.name, False), (locator.text, True)):
-        if wanted is not None:
-            shown = [(e, e.name, e.value if reads_value else None) for e in found]
-            found = [e for e, *texts in shown if wanted in texts] or [
-                e for e, *texts in shown if any(t is not None and _plain(t) == _plain(wanted) for t in texts)
-            ]
-    if locator.near:
-        positions = {id(element): index for index, element in enumerate(elements)}
-        near = _plain(locator.near)
-        found = [e for e in found if near in map(_plain, _neighbours(elements, positions[id(e)]))]
-    if locator.role is None and locator.text is None:
-        # A field takes its label's name, and the field is what people mean.
-        found = [element for element in found if element.role != "text"] or found
-    return found
+    """All that fit, whatever `nth` and the place say."""
+    return [elements[index] for index in _matches(locator, Layout(elements))]
 
 
 def is_at(locator: Locator, place: Place) -> bool:
@@ -67,64 +58,103 @@ def placed(locator: Locator, place: Place) -> Locator:
     return replace(locator, app=place.app or None, window=place.title or None)
 
 
-def describe(element: Element, snapshot: Snapshot) -> Locator:
-    """The plainest locator that finds this element and no other."""
-    elements = snapshot.elements
-    index = index_of(elements, element)
-    locator = placed(Locator(element.role, element.name), snapshot.place)
-    twins = matches(locator, elements)
-    in_row = any(elements[above].role in _ROWS for above in ancestors(elements, index))
+def describe(element: Element, snapshot: Snapshot, prefer: Collection[str] = ()) -> Locator:
+    """The plainest locator that finds this element and no other. `prefer` names texts to know its row by."""
+    layout = Layout(snapshot.elements)
+    index = index_of(snapshot.elements, element)
+    name = _name(index, layout)
+    locator = placed(Locator(element.role, name), snapshot.place)
+    twins = _matches(locator, layout)
+    in_row = layout.enclosing(index, ROWS) is not None
     # A row's only Delete button is that row's: tomorrow the table may hold another row.
-    if len(twins) == 1 and element.name and not (in_row and element.role == "button"):
+    if twins == [index] and name and not (in_row and element.role in _CONTROLS):
         return locator
-    for text in _neighbours(elements, index):
-        if len(matches(replace(locator, near=text), elements)) == 1:
+    beside, section = layout.beside(index), layout.section(index)
+    if in_row:
+        hints = beside or (section if len(twins) > 1 else [])
+    else:
+        hints = [*section, *beside] if name else [*beside, *section]
+    for text in sorted(hints, key=lambda text: text not in prefer):
+        near = _near(text, twins, layout)
+        if near == [index]:
             return replace(locator, near=text)
-    return locator if len(twins) == 1 else replace(locator, nth=(index_of(twins, element) + 1, len(twins)))
+        if in_row and index in near and _share_a_row(near, layout):
+            return replace(locator, near=text, nth=(near.index(index) + 1, len(near)))
+    return locator if len(twins) == 1 else replace(locator, nth=(twins.index(index) + 1, len(twins)))
 
 
 def element_at(point: Point, elements: Sequence[Element]) -> Element | None:
-    """The smallest thing under a point, not counting what only contains others."""
-    under = [
-        (element.box.width * element.box.height, element.role == "text", index)
-        for index, element in enumerate(elements)
-        if element.box and element.visible and element.role not in _CONTAINERS and element.box.holds(point)
+    """What a click at a point means, or None where only the exact point says that, as on a canvas."""
+
+    def under(element: Element) -> bool:
+        return bool(element.box and element.visible and element.box.holds(point))
+
+    layers = [index for index, element in enumerate(elements) if element.role in LAYERS and under(element)]
+    in_front = subtree(elements, layers[-1]) if layers else elements
+    sized = [
+        (element.role not in _CONTROLS, element.box.width * element.box.height, element.role == "text", index)
+        for index, element in enumerate(in_front)
+        if element.box and under(element) and element.role not in _CONTAINERS
     ]
-    return elements[min(under)[2]] if under else None
+    found = in_front[min(sized)[3]] if sized else None
+    return None if found is None or found.role in _POSITIONAL else found
 
 
-def _neighbours(elements: Sequence[Element], index: int) -> list[str]:
-    """Texts that tell the element from its twins, the most telling first."""
-    element = elements[index]
-    above = list(ancestors(elements, index))
-    if (row := next((i for i in above if elements[i].role in _ROWS), None)) is not None:
-        around = [other for other in subtree(elements, row) if other is not element]
-    else:
-        around = [
-            *_label_before(elements, index),
-            *(elements[i] for i in above if elements[i].role in _GROUPS),
-        ]
-        around += [other for other in elements[:index] if other.role == "heading"][-1:]
-    return [other.name for other in around if other.name and other.name != element.name]
+def _matches(locator: Locator, layout: Layout) -> list[int]:
+    elements = layout.elements
+    found = [index for index, element in enumerate(elements) if locator.role in (None, element.role)]
+    if locator.name is not None:
+        found = _reading(locator.name, found, lambda index: (elements[index].name, _name(index, layout)))
+    if locator.text is not None:
+        found = _reading(locator.text, found, lambda index: (elements[index].name, elements[index].value or ""))
+    if locator.near:
+        found = _near(locator.near, found, layout)
+    if locator.role is None and len(found) > 1:
+        # People mean the field rather than its label, and the link rather than the cell around it.
+        found = [index for index in found if elements[index].role != "text"] or found
+        wrappers = {above for index in found for above in layout.above(index)}
+        found = [index for index in found if index not in wrappers]
+    return found
 
 
-def _label_before(elements: Sequence[Element], index: int) -> list[Element]:
-    for other in reversed(elements[:index]):
-        if other.role == elements[index].role and other.role != "text":
-            break
-        if other.role == "text":
-            return [other]
-    return []
+def _name(index: int, layout: Layout) -> str:
+    """A field that its app left unnamed goes by its label."""
+    element = layout.elements[index]
+    if element.name or element.role not in FIELD_ROLES or layout.enclosing(index, ROWS) is not None:
+        return element.name
+    return layout.label(index) or ""
+
+
+def _reading(wanted: str, among: list[int], texts_of: Callable[[int], Iterable[str]]) -> list[int]:
+    """Those that have exactly this text, or else those that differ from it only in case and decoration."""
+    loosely = plain(wanted)
+    return [index for index in among if wanted in texts_of(index)] or [
+        index for index in among if loosely in map(plain, texts_of(index))
+    ]
+
+
+def _near(text: str, among: list[int], layout: Layout) -> list[int]:
+    found = _reading(text, among, layout.beside) or _reading(text, among, layout.section)
+    if len(found) > 1 and _share_a_row(found, layout):
+        return _reading(text, found, lambda index: [layout.label(index) or ""]) or found
+    return found
+
+
+def _share_a_row(indexes: list[int], layout: Layout) -> bool:
+    rows = {layout.enclosing(index, ROWS) for index in indexes}
+    return len(rows) == 1 and None not in rows
+
+
+def _introduced(index: int, layout: Layout) -> str:
+    hints = [*layout.beside(index)[:1], *layout.section(index)[:1]]
+    return f"{layout.elements[index]}" + (f" near {' and '.join(map(quote, hints))}" if hints else "")
 
 
 def _alternatives(locator: Locator, elements: Sequence[Element]) -> str:
-    by_name = {element.name: element for element in elements if element.name}
+    named = sorted((element for element in elements if element.name), key=lambda e: e.role != locator.role)
+    by_name = {element.name: element for element in reversed(named[:_COMPARED])}
     close = get_close_matches(locator.name or locator.text or "", by_name, n=3, cutoff=0.5)
     if close:
         return f" Nearest: {', '.join(str(by_name[name]) for name in close)}."
-    of_role = [quote(element.name) for element in elements if element.role == locator.role]
-    return f" Of that role there are: {', '.join(of_role[:_LISTED])}." if of_role else ""
-
-
-def _plain(text: str) -> str:
-    return " ".join((_DECORATION.sub("", text) or text).split()).casefold()
+    of_role = [quote(element.name) for element in named[:_LISTED] if element.role == locator.role]
+    return f" Of that role there are: {', '.join(of_role)}." if of_role else ""

@@ -26,3 +26,15 @@ def subtree(elements: Sequence[Element], index: int) -> Sequence[Element]:
 
 def index_of(elements: Sequence[Element], element: Element) -> int:
     return next(index for index, other in enumerate(elements) if other is element)
+
+
+def parents(elements: Sequence[Element]) -> list[int | None]:
+    """Each element's parent, in one pass, for work on many elements at once."""
+    found: list[int | None] = []
+    open_ones: list[int] = []
+    for index, element in enumerate(elements):
+        while open_ones and elements[open_ones[-1]].depth >= element.depth:
+            open_ones.pop()
+        found.append(open_ones[-1] if open_ones else None)
+        open_ones.append(index)
+    return found
