@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from ligui.core.errors import ToolError, UsageError
 from ligui.store.files import lock_for, open_to_append, sync, write_atomically
@@ -28,6 +28,7 @@ MAX_BYTES = 500_000_000
 _LOCK_TIMEOUT = 120.0
 _CLOCK_TICK = 50_000_000  # Nanoseconds within which two writes may get the same time stamp.
 _SPARE_REPEATS = 500
+_PIECE = 1 << 20
 
 Stamp = tuple[int, int, int, int]
 _ABSENT: Stamp = (0, 0, 0, 0)
@@ -105,26 +106,31 @@ class MemoryFile:
         stamp = self._stamp()
         if stamp[1] > MAX_BYTES:
             raise UsageError(f"{self.path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
-        data = b"" if stamp == _ABSENT else self.path.read_bytes()
-        if b"\0" in data[:4]:
-            raise UsageError(f"{self.path} is not text in UTF-8. Save it again as UTF-8.")
-        line_goes_on = self._unended and data[self._size : self._size + 1] not in (b"", b"\n")
-        if line_goes_on or zlib.crc32(memoryview(data)[: self._size]) != self._checksum:
-            self._forget()
-        self._take_in(data[self._size :])
+        with io.BytesIO() if stamp == _ABSENT else self.path.open("rb") as file:
+            if b"\0" in file.read(4):
+                raise UsageError(f"{self.path} is not text in UTF-8. Save it again as UTF-8.")
+            if not self._starts_as_before(file):
+                self._forget()
+            file.seek(self._size)
+            with _no_collection():
+                while piece := file.read(_PIECE) + file.readline():
+                    self._take_in(piece)
         check_version(self._graph.version, VERSION, self.path)
         self._known = None if abs(time.time_ns() - stamp[2]) < _CLOCK_TICK else stamp
 
+    def _starts_as_before(self, file: BinaryIO) -> bool:
+        file.seek(0)
+        checksum = 0
+        for start in range(0, self._size, _PIECE):
+            checksum = zlib.crc32(file.read(min(_PIECE, self._size - start)), checksum)
+        last_line_grew = self._unended and file.read(1) not in (b"", b"\n")
+        return checksum == self._checksum and not last_line_grew
+
     def _take_in(self, data: bytes) -> None:
-        if data:
-            lines = io.BytesIO(data)
-            lead = b"\n" if self._unended else codecs.BOM_UTF8
-            lines.seek(len(lead) if data.startswith(lead) else 0)
-            with _no_collection():
-                self._graph.read(lines)
-            self._size += len(data)
-            self._checksum = zlib.crc32(data, self._checksum)
-            self._unended = not data.endswith(b"\n")
+        self._graph.read(io.BytesIO(data.removeprefix(b"\n" if self._unended else codecs.BOM_UTF8)))
+        self._size += len(data)
+        self._checksum = zlib.crc32(data, self._checksum)
+        self._unended = not data.endswith(b"\n")
 
     def _mark_as_ours(self) -> None:
         """A time finer than the system would give, so that even an edit in the same tick changes the stamp."""

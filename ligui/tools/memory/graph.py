@@ -45,7 +45,7 @@ class Graph:
         for line in lines:
             self._lines_read += 1
             try:
-                record = from_json(line, cache_strings="keys")
+                record = from_json(line)
                 kind = record["type"]
                 if kind == "entity":
                     self._add_entity(record)

@@ -31,6 +31,7 @@ _EDITS: list[tuple[_Edit, type[Arguments], Effect, str]] = [
     (edits.delete_observations, takes.Deletions, Effect.FORGET, "Forget facts, given exactly."),
     (edits.delete_relations, takes.Relations, Effect.FORGET, "Forget relations."),
 ]
+ONLY_ADDING = frozenset(edit.__name__ for edit, _, effect, _ in _EDITS if effect is Effect.REMEMBER)
 
 
 class MemoryToolset(Toolset):
