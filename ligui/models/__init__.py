@@ -1,0 +1,1 @@
+"""Routes, keys and the one client through which ligui talks to a model."""
