@@ -1,14 +1,37 @@
 """A snapshot, or what changed between two, as a model reads it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from ligui.core.elements import Element, quote
 from ligui.surface.protocol import Snapshot
 from ligui.surface.space import Space
 
 TEXT_CAP = 8000
-_VALUE_CAP = 400
+_LONGEST_TEXT = 400
 _GONE_LISTED = 10
+_FOLDED_LISTED = 25
+_FOLDS = {"row": {"cell", "gridcell", "columnheader", "rowheader"}, "combobox": {"option"}}
+"""Children that are written on their parent's line, which fits three times as much of a table."""
+
+
+@dataclass(slots=True)
+class _Entry:
+    """One line."""
+
+    element: Element
+    folded: list[Element] = field(default_factory=list)
+
+    @property
+    def content(self) -> list[object]:
+        return [(part.role, part.name, part.value, part.states) for part in (self.element, *self.folded)]
+
+    def written(self, space: Space | None) -> str:
+        names = [_clipped(part.name) if part.name else '""' for part in self.folded[:_FOLDED_LISTED]]
+        names += [f"{len(self.folded) - len(names)} more"] if len(names) < len(self.folded) else []
+        kind = "options" if self.element.role == "combobox" else "cells"
+        return line(self.element, space) + (f" {kind}: {' | '.join(names)}" if names else "")
 
 
 def line(element: Element, space: Space | None = None) -> str:
@@ -21,58 +44,98 @@ def line(element: Element, space: Space | None = None) -> str:
     return " ".join(parts) + (f": {_clipped(element.value)}" if element.value else "")
 
 
+def heading(snapshot: Snapshot) -> str:
+    place = snapshot.place
+    return f"Page {_clipped(place.title)} at {_clipped(place.url)}" if place.url else f"Window: {place}"
+
+
 def render(snapshot: Snapshot, *, start: int = 0, cap: int = TEXT_CAP, space: Space | None = None) -> str:
-    """Visible things first. `start` skips that many, which is how the rest is reached."""
-    ordered = sorted(snapshot.elements, key=lambda element: not element.visible)[start:]
-    lines = _within(cap, ordered, space)
-    if left := len(ordered) - len(lines):
-        lines.append(f"({left} more elements left out. For them, take a snapshot with start={start + len(lines)}.)")
+    """Visible things first. `start` skips that many lines, which is how the rest is reached."""
+    lines = listing(snapshot.elements, start=start, cap=cap, space=space)
     return "\n".join([heading(snapshot), *lines, *snapshot.notes])
 
 
-def heading(snapshot: Snapshot) -> str:
-    place = snapshot.place
-    return f"Page {quote(place.title)} at {quote(place.url)}" if place.url else f"Window: {place}"
+def listing(
+    elements: Sequence[Element],
+    *,
+    start: int = 0,
+    cap: int = TEXT_CAP,
+    space: Space | None = None,
+    in_full: Sequence[Element] = (),
+) -> list[str]:
+    """Elements that are asked for `in_full` get a line and a ref of their own, as all do when boxes are shown."""
+    entries = _entries(elements, elements if space else in_full)
+    if start and start >= len(entries):
+        return [f"(There are only {len(entries)} lines, so none from start={start}.)"]
+    lines, shown = _within(cap, entries, start, space)
+    if left := len(entries) - start - shown:
+        lines.append(f"({left} more lines left out. For them, call again with start={start + shown}.)")
+    return lines
 
 
 def changes(before: Snapshot | None, after: Snapshot, *, cap: int = TEXT_CAP) -> str:
     """Empty when nothing differs; the whole snapshot for another window or page."""
-    earlier = {element.key: element for element in before.elements} if before else {}
     if before is None or before.place.id != after.place.id:
         return render(after, cap=cap)
-    fresh = [element for element in after.elements if _differs(earlier.get(element.key), element)]
-    if after.elements and len(fresh) == len(after.elements):
-        return render(after, cap=cap)
+    earlier = {entry.element.key: entry for entry in _entries(before.elements)}
+    entries = _entries(after.elements)
     present = {element.key for element in after.elements}
-    gone = [element for key, element in earlier.items() if key not in present and element.name]
-    lines = [heading(after)] if before.place != after.place else []
-    if fresh:
-        shown = _within(cap, sorted(fresh, key=lambda element: not element.visible), None)
-        lines += ["New or changed:", *shown]
-        lines += [f"({len(fresh) - len(shown)} more changes left out.)"] if len(shown) < len(fresh) else []
-    if gone:
+    if entries and present.isdisjoint(earlier):
+        return render(after, cap=cap)
+    lines = [heading(after)] if heading(before) != heading(after) else []
+    if fresh := [entry for entry in entries if _is_news(earlier.get(entry.element.key), entry)]:
+        listed, shown = _within(cap, fresh, 0, None)
+        lines += ["New or changed:", *listed]
+        lines += [f"({len(fresh) - shown} more changes left out. A snapshot has them.)"] if shown < len(fresh) else []
+    redrawn = {(entry.element.role, _label(entry)) for entry in fresh}
+    gone = [(old.element.role, _label(old)) for key, old in earlier.items() if key not in present]
+    if gone := [(role, label) for role, label in gone if label and (role, label) not in redrawn]:
         more = f" and {len(gone) - _GONE_LISTED} more" if len(gone) > _GONE_LISTED else ""
-        lines.append(f"Gone: {', '.join(f'{e.role} {_clipped(e.name)}' for e in gone[:_GONE_LISTED])}{more}")
-    return "\n".join(lines)
+        lines.append(f"Gone: {', '.join(f'{role} {_clipped(label, 60)}' for role, label in gone[:_GONE_LISTED])}{more}")
+    return "\n".join([*lines, *(note for note in after.notes if note not in before.notes)])
 
 
-def _differs(old: Element | None, new: Element) -> bool:
-    if old is None or (new.visible and not old.visible):
-        return True
-    return (old.role, old.name, old.value, old.states) != (new.role, new.name, new.value, new.states)
+def _entries(elements: Sequence[Element], in_full: Sequence[Element] = ()) -> list[_Entry]:
+    """In the order in which they are listed."""
+    apart = set(map(id, in_full))
+    entries: list[_Entry] = []
+    for element, following in zip_longest(elements, elements[1:]):
+        is_leaf = following is None or following.depth <= element.depth
+        if entries and is_leaf and id(element) not in apart and _folds_into(entries[-1].element, element):
+            entries[-1].folded.append(element)
+        else:
+            entries.append(_Entry(element))
+    return sorted(entries, key=lambda entry: not entry.element.visible)
 
 
-def _within(cap: int, elements: Sequence[Element], space: Space | None) -> list[str]:
+def _folds_into(parent: Element, child: Element) -> bool:
+    if child.role not in _FOLDS.get(parent.role, ()) or child.depth != parent.depth + 1 or child.value:
+        return False
+    return all("span=" in state or (state == "selected" and parent.value) for state in child.states)
+
+
+def _within(cap: int, entries: Sequence[_Entry], start: int, space: Space | None) -> tuple[list[str], int]:
+    """Lines, and how many entries they hold."""
     lines: list[str] = []
-    top = min((element.depth for element in elements), default=0)
-    for element in elements:
-        text = " " * (element.depth - top) + line(element, space)
-        cap -= len(text) + 1
-        if cap < 0 and lines:
-            break
-        lines.append(text)
-    return lines
+    top = min((entry.element.depth for entry in entries), default=0)
+    in_view = True
+    for shown, entry in enumerate(entries[start:]):
+        written = " " * (entry.element.depth - top) + entry.written(space)
+        if (cap := cap - len(written) - 1) < 0 and shown:
+            return lines, shown
+        if in_view and not (in_view := entry.element.visible):
+            lines.append("Out of view:")
+        lines.append(written)
+    return lines, len(entries) - start
 
 
-def _clipped(text: str) -> str:
-    return quote(text) if len(text) <= _VALUE_CAP else f"{quote(text[:_VALUE_CAP])}… ({len(text)} characters)"
+def _is_news(old: _Entry | None, new: _Entry) -> bool:
+    return old is None or (new.element.visible and not old.element.visible) or old.content != new.content
+
+
+def _label(entry: _Entry) -> str:
+    return entry.element.name or next((part.name for part in entry.folded if part.name), "")
+
+
+def _clipped(text: str, longest: int = _LONGEST_TEXT) -> str:
+    return quote(text) if len(text) <= longest else f"{quote(text[:longest])}… ({len(text)} characters)"

@@ -1,0 +1,1 @@
+"""The dedicated browser: Chromium, driven by Playwright in this process."""

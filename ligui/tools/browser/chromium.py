@@ -1,0 +1,104 @@
+"""Starting and ending the browser's processes."""
+
+import asyncio
+import os
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING, Any, cast
+
+from ligui.core.errors import SetupError
+from ligui.core.secrets import child_environment
+from ligui.tools.browser.finder import find_browser
+from ligui.tools.browser.glue import script
+from ligui.tools.browser.profile import Profile
+from ligui.tools.browser.settings import BrowserSettings
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, BrowserContext, BrowserType
+
+Logins = dict[str, Any]
+"""Cookies and sites' storage, as Playwright's storage state."""
+
+_SWITCHES = (
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-domain-reliability", "--no-pings", "--disable-smooth-scrolling", "--hide-crash-restore-bubble"),
+)
+_NO_SANDBOX = (
+    " Its sandbox cannot start here. Install your system's own Chrome or Chromium, or allow user namespaces;"
+    " in a container that is itself the sandbox, put `browser: {args: [--no-sandbox]}` in ligui.yml."
+)
+_CLOSING_TIME = 8.0
+
+
+class Chromium:
+    browser: "Browser"
+    context: "BrowserContext"
+
+    def __init__(self, settings: BrowserSettings, profile: Profile | None, logins: Logins | None) -> None:
+        self.settings = settings
+        self.profile = profile
+        self._logins = logins
+        self._viewport: Any = dict(zip(("width", "height"), settings.viewport, strict=True))
+        self._started = AsyncExitStack()
+
+    async def start(self) -> None:
+        from playwright.async_api import Error, async_playwright
+
+        program = find_browser(self.settings)
+        async with AsyncExitStack() as started:
+            if self.profile:
+                await asyncio.to_thread(self.profile.claim)
+                started.callback(self.profile.release)
+            playwright = await started.enter_async_context(async_playwright())
+            try:
+                await self._launch(playwright.chromium, launch_options(self.settings) | {"executable_path": program})
+            except Error as error:
+                hint = _NO_SANDBOX if "sandboxing failed" in error.message.lower() else ""
+                complaints = [line.partition("[err]")[2] for line in error.message.splitlines() if "[err]" in line]
+                reason = (complaints or error.message.splitlines())[0].strip()
+                raise SetupError(f"The browser {program} did not start: {reason}{hint}") from error
+            started.push_async_callback(self._quit)
+            self._started = started.pop_all()
+
+    async def renew(self) -> None:
+        """Without a profile, forget all that was stored since the start."""
+        if not self.profile:
+            await self.context.close()
+            await self._new_context()
+
+    async def logins(self) -> Logins:
+        return dict(await self.context.storage_state(indexed_db=True))
+
+    async def close(self) -> None:
+        await self._started.aclose()
+
+    async def _launch(self, chromium: "BrowserType", options: dict[str, Any]) -> None:
+        if self.profile:
+            folder = self.profile.folder
+            self.context = await chromium.launch_persistent_context(folder, viewport=self._viewport, **options)
+            self.browser = cast("Browser", self.context.browser)
+            await self.context.add_cookies(self.profile.session_cookies())
+            await self.context.add_init_script(script())
+        else:
+            self.browser = await chromium.launch(**options)
+            await self._new_context()
+
+    async def _new_context(self) -> None:
+        self.context = await self.browser.new_context(viewport=self._viewport, storage_state=cast(Any, self._logins))
+        await self.context.add_init_script(script())
+
+    async def _quit(self) -> None:
+        with suppress(Exception):  # It may have crashed. Ending the driver ends whatever is left.
+            async with asyncio.timeout(_CLOSING_TIME):
+                if self.profile:
+                    self.profile.keep_session(await self.context.cookies())
+                await (self.context if self.profile else self.browser).close()
+
+
+def launch_options(settings: BrowserSettings) -> dict[str, Any]:
+    return {
+        "headless": not settings.shows_window,
+        "args": [*_SWITCHES, *settings.args],
+        "env": child_environment(),
+        "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # As root it cannot start with one.
+        "handle_sigint": False,  # A kernel's Interrupt goes to the whole process group.
+    }

@@ -1,0 +1,240 @@
+// Lists what one document shows, in a single pass. ROLES holds the tables of roles.py.
+const DOCUMENT = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
+const [CONTROLS, CAPTIONED, FIELDS, SILENT, UNREAD] = ["controls", "captioned", "fields", "silent", "unread"].map(
+  (kind) => new Set(ROLES[kind]),
+);
+const keys = new WeakMap(), pinned = new WeakSet();
+let keyCount = 0, listed = new Map();
+
+const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+const childrenOf = (node) =>
+  node.shadowRoot?.childNodes ?? (node.localName === "slot" ? node.assignedNodes({ flatten: true }) : node.childNodes);
+const isToggle = (node) => node?.type === "checkbox" || node?.type === "radio";
+const isDisabled = (node) => node.matches(":disabled") || node.closest("[aria-disabled=true]") !== null;
+
+function keyOf(node) {
+  if (!keys.has(node)) keys.set(node, `${DOCUMENT}.${++keyCount}`);
+  return keys.get(node);
+}
+
+function focused() {
+  let node = document.activeElement;
+  while (node?.shadowRoot?.activeElement) node = node.shadowRoot.activeElement;
+  return node;
+}
+
+function roleOf(node, tag) {
+  const given = node.getAttribute("role")?.trim().split(" ")[0];
+  if (given && !SILENT.has(given)) return given;
+  if (tag === "input") return node.list ? "combobox" : (ROLES.inputs[node.type] ?? "textbox");
+  if (tag === "select") return node.multiple || node.size > 1 ? "listbox" : "combobox";
+  if (tag === "a") return node.hasAttribute("href") ? "link" : "";
+  if (node.hasAttribute("contenteditable") && node.isContentEditable) return "textbox";
+  if (given || (tag === "img" && !node.alt)) return "";
+  return Object.hasOwn(ROLES.tags, tag) ? ROLES.tags[tag] : "";
+}
+
+function wordsOf(node) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType !== Node.ELEMENT_NODE || node.matches("select,textarea,script,style,[aria-hidden=true]")) return "";
+  return node.getAttribute("aria-label") ?? node.getAttribute("alt") ?? [...childrenOf(node)].map(wordsOf).join("");
+}
+
+function labelOf(node, tag, labels) {
+  const ids = node.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  const cited = tidy(ids.map((id) => node.getRootNode().getElementById(id)).map((n) => (n ? wordsOf(n) : "")).join(" "));
+  const given = cited || tidy(node.getAttribute("aria-label"));
+  if (given) return given;
+  if (tag === "input" && ROLES.inputs[node.type] === "button" && node.type !== "file")
+    return tidy(node.alt || node.value) || { submit: "Submit", reset: "Reset" }[node.type] || "";
+  if (tag === "input" || tag === "select" || tag === "textarea") {
+    const before = node.previousElementSibling;
+    const loose = before?.localName === "label" && !before.control ? [before] : [];
+    return tidy((labels.get(node) ?? loose).map(wordsOf).join(" "));
+  }
+  const caption = ROLES.captions[tag] && node.querySelector(`:scope > ${ROLES.captions[tag]}`);
+  return tidy(caption ? caption.textContent : node.getAttribute("alt"));
+}
+
+// An icon with no words is known only by what its author called it.
+const hintOf = (node) =>
+  tidy(node.textContent).slice(0, 80) ||
+  tidy(node.getAttribute("class") || node.getAttribute("id") || node.firstElementChild?.getAttribute("class")).slice(0, 60) ||
+  node.localName;
+
+function valueOf(node, role) {
+  if (node.localName === "select") return [...node.selectedOptions].map((option) => option.label).join(", ");
+  if (node.localName === "input" && node.type === "file") return [...node.files].map((file) => file.name).join(", ");
+  if (!FIELDS.has(role) || node.type === "password") return null;
+  if (node.matches("input,textarea,progress,meter")) return String(node.value);
+  return node.getAttribute("aria-valuetext") ?? node.getAttribute("aria-valuenow") ?? (role === "textbox" ? node.innerText : null);
+}
+
+function statesOf(node, tag, role, active) {
+  const states = [], add = (state, holds) => holds && states.push(state);
+  if (node.hasAttributes())
+    for (const state of ["checked", "selected", "expanded", "pressed", "invalid"]) {
+      const given = node.getAttribute(`aria-${state}`);
+      add(given === "mixed" ? given : state, given === "true" || given === "mixed");
+    }
+  if (tag === "td" || tag === "th") {
+    add(`colspan=${node.colSpan}`, node.colSpan > 1);
+    add(`rowspan=${node.rowSpan}`, node.rowSpan > 1);
+  } else if (CONTROLS.has(role) || FIELDS.has(role)) {
+    add("disabled", isDisabled(node));
+    add(node.indeterminate ? "mixed" : "checked", isToggle(node) && (node.checked || node.indeterminate));
+    add("selected", tag === "option" && node.selected);
+    add("expanded", tag === "summary" && node.parentNode.open);
+    add("readonly", node.readOnly);
+    add("multiline", tag === "textarea" || (role === "textbox" && node.isContentEditable));
+    add(node.type, tag === "input" && ROLES.notedTypes.includes(node.type));
+    add("filled", node.type === "password" && node.value);
+    add("invalid", node.matches(":user-invalid"));
+  }
+  add("focused", node === active);
+  return [...new Set(states)];
+}
+
+function takesClicks(node, style, around) {
+  if (node === document.body || node === document.documentElement || node.control) return false;
+  if (/pointer|grab|move/.test(style.cursor) && style.cursor !== around.cursor) return true;
+  const listens = pressable.has(node) || node.onclick || node.onmousedown || node.ondblclick;
+  if (!listens && node.getAttribute("draggable") !== "true" && node.getAttribute("tabindex") !== "0") return false;
+  const { width, height } = node.getBoundingClientRect();
+  return width * height < (innerWidth * innerHeight) / 2; // Frameworks listen at the root for all that is in it.
+}
+
+function addText(node, index, around, into) {
+  if (!around.showsText) return;
+  if (into.run) Object.assign(into.run, { name: into.run.name + node.data, last: node });
+  else if (/\S/.test(node.data)) {
+    const key = `${keyOf(around.node)}t${index}`, { clip, keepsSpaces } = around;
+    into.push((into.run = { key, role: "text", name: node.data, node: around.node, first: node, last: node, clip, keepsSpaces }));
+  }
+}
+
+function addChildren(node, around, into, page) {
+  if (node.shadowRoot) enter(node.shadowRoot, page);
+  const closed = node.localName === "details" && !node.open;
+  let index = 0;
+  for (const child of closed ? node.querySelectorAll(":scope > summary") : childrenOf(node)) {
+    if (child.nodeType === Node.TEXT_NODE) addText(child, index++, around, into);
+    else if (child.nodeType === Node.ELEMENT_NODE) addElement(child, around, into, page);
+  }
+}
+
+function addElement(node, outside, into, page) {
+  const tag = node.localName;
+  if (UNREAD.has(tag) || node.inert) return;
+  const style = getComputedStyle(node), display = style.display;
+  if (display === "none" || (node.ariaHidden === "true" && !pressable.has(node) && !node.onclick)) return;
+  const shows = style.visibility === "visible", breaks = tag === "br" || !/^(inline|contents)$/.test(display);
+  const control = tag === "label" ? node.control : null, overflow = style.overflow;
+  const around = {
+    node,
+    cursor: style.cursor,
+    clip: /fixed|absolute/.test(style.position) ? page.view : outside.clip,
+    keepsSpaces: style.whiteSpaceCollapse === "preserve",
+    inLabel: outside.inLabel || (control?.checkVisibility() && !control.ariaLabel),
+  };
+  around.showsText = shows && !around.inLabel;
+  const clip = around.clip, clips = overflow !== "visible" && breaks && node !== document.body;
+  if (clips) around.clip = overlap(clip, node.getBoundingClientRect());
+  const scrolls = clips && /auto|scroll/.test(overflow) && (node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1);
+  // A styled checkbox or upload button hides its input and shows only the label.
+  const subject = (isToggle(control) || control?.type === "file") && !control.checkVisibility({ visibilityProperty: true }) ? control : node;
+  const role = roleOf(subject, subject.localName);
+  const clickable = !CONTROLS.has(role) && !FIELDS.has(role) && !outside.inLabel && takesClicks(node, style, outside);
+  if (!shows || !(role || clickable || scrolls || pinned.has(node))) {
+    if (breaks) into.run = null;
+    addChildren(node, around, into, page);
+    if (breaks) into.run = null;
+    return;
+  }
+  const item = itemOf(subject, role || "generic", clip, page);
+  item.shown = node;
+  if (clickable) item.states.push("clickable");
+  if (scrolls) item.states.push("scrollable");
+  if (tag === "select") item.children = [...node.options].filter((option) => !option.hidden).map((option) => optionOf(option, item, page));
+  else if (role !== "textbox" && !/^(iframe|frame|canvas|textarea)$/.test(tag))
+    addChildren(node, { ...around, inLabel: false, showsText: true }, item.children, page);
+  nameByContent(item, clickable);
+  into.run = null;
+  if (item.name || item.children.length || item.states.length || !ROLES.needContent.includes(role)) into.push(item);
+}
+
+function itemOf(node, role, clip, page) {
+  const tag = node.localName, states = statesOf(node, tag, role, page.active);
+  return { key: keyOf(node), node, role, clip, states, name: labelOf(node, tag, page.labels), value: valueOf(node, role), children: [] };
+}
+
+function optionOf(option, select, page) {
+  const shown = select.role === "listbox" ? option : select.node;
+  return { ...itemOf(option, "option", select.clip, page), name: tidy(option.label), shown };
+}
+
+function nameByContent(item, clickable) {
+  const { node, role, children } = item;
+  const isWords = (child) => (child.role === "text" || child.role === "img" || child.role === "heading") && !child.states?.length && !child.children?.length;
+  const onlyText = children.every((child) => child.role === "text" && !child.states);
+  if (CONTROLS.has(role) || role === "heading") {
+    const named = children.filter((child) => isWords(child) || role === "heading" || children.length === 1);
+    item.name ||= tidy(named.map((child) => child.name).join(" "));
+    item.children = children.filter((child) => !isWords(child));
+  } else if (onlyText && !item.name && (CAPTIONED.has(role) || (role === "generic" && children.length === 1))) {
+    item.name = tidy(children.map((child) => child.name).join(" "));
+    item.children = [];
+    if (role === "generic" && item.name && !item.states.includes("scrollable")) item.role = "text";
+  }
+  item.name ||= tidy(node.getAttribute("placeholder") || node.getAttribute("title"));
+  const needsName = CONTROLS.has(role) ? node.localName !== "input" : clickable && role === "generic";
+  if (!item.name && ((needsName && !item.children.length) || node.localName === "canvas")) item.name = hintOf(node);
+}
+
+function enter(root, page) {
+  observe(root);
+  for (const label of root.querySelectorAll("label"))
+    if (label.control) page.labels.set(label.control, [...(page.labels.get(label.control) ?? []), label]);
+}
+
+const overlap = (a, b) => ({
+  left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
+});
+const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+const scratch = new Range();
+
+function extentOf(item) {
+  if (!item.first) return item.shown;
+  scratch.selectNodeContents(item.first);
+  if (item.last.getRootNode() === item.first.getRootNode()) scratch.setEnd(item.last, item.last.length);
+  return scratch;
+}
+
+function contentBox(frame) {
+  const box = frame.getBoundingClientRect(), style = getComputedStyle(frame), scale = box.width / frame.offsetWidth || 1;
+  const left = box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;
+  const top = box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale;
+  return { left, top, right: box.right, bottom: box.bottom, scale };
+}
+
+function flatten(items, depth, rows) {
+  for (const item of items) {
+    const box = item.role === "iframe" ? contentBox(item.node) : extentOf(item).getBoundingClientRect();
+    const seen = overlap(item.clip, box), visible = seen.right >= seen.left && seen.bottom >= seen.top && box.top < item.clip.bottom;
+    const name = !item.first ? item.name : item.keepsSpaces ? item.name.trim() : tidy(item.name);
+    const edges = [box.left, box.top, box.right, box.bottom].map(Math.round);
+    listed.set(item.key, item);
+    rows.push([item.key, depth, item.role, name, item.value ?? null, item.states ?? [], visible, ...edges]);
+    if (item.children) flatten(item.children, depth + 1, rows);
+  }
+  return rows;
+}
+
+function read() {
+  const page = { view: viewport(), active: focused(), labels: new Map() }, items = [];
+  const root = [...document.querySelectorAll("dialog:modal")].pop() ?? document.body ?? document.documentElement;
+  enter(document, page);
+  if (root) addElement(root, { clip: page.view }, items, page);
+  listed = new Map();
+  return { document: DOCUMENT, title: document.title, url: location.href, rows: flatten(items, 0, []) };
+}
