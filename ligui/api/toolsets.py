@@ -90,7 +90,7 @@ def _browser(box: Toolbox) -> Toolset:
 def _memory(box: Toolbox) -> Toolset:
     from ligui.api.memory import memory_toolset
 
-    return memory_toolset()
+    return memory_toolset(workspace=box.workspace)
 
 
 def _skills(box: Toolbox) -> Toolset:
