@@ -6,7 +6,7 @@ from typing import Any
 
 from ligui.core.caller import Caller
 from ligui.core.screenshot import Screenshot
-from ligui.core.tool import Action, Fill, Result
+from ligui.core.tool import Action, Effect, Fill, Result
 from ligui.surface import targets
 from ligui.surface.scene import Scene
 from ligui.surface.targets import Target
@@ -20,6 +20,8 @@ class SurfaceAction(Action):
     caller: Caller
     targets: Sequence[Target] = ()
     settles: bool = True
+    shows: bool = True
+    """False where a setting has turned off the observation after an action."""
 
     def __post_init__(self) -> None:
         if self.targets:
@@ -40,8 +42,11 @@ class SurfaceAction(Action):
         return await self.scene.picture(self.caller)
 
     async def confirm(self) -> None:
-        for target in self.targets:
+        for target in reversed(self.targets):  # The first is left in front.
             await targets.confirm(self.scene, self.caller, target)
 
     async def observe(self, result: Result) -> Result:
-        return await self.scene.observe(self.caller, self._since, result) if self.settles else result
+        if not self.settles:
+            return result
+        sent = self.effect is not Effect.LOOK
+        return await self.scene.observe(self.caller, self._since, result, shows=self.shows, sent=sent)

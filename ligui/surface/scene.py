@@ -1,12 +1,14 @@
 """A surface as callers see it: refs, masked pictures, and what changed."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ligui.core.caller import Caller
+from ligui.core.caller import Caller, SpaceName
 from ligui.core.elements import Element, Place
+from ligui.core.errors import ToolError
 from ligui.core.geometry import Box
 from ligui.core.screenshot import Screenshot
 from ligui.core.tool import Result
@@ -20,20 +22,29 @@ _RECORDED_ELEMENTS = 1000
 
 
 class Scene:
-    def __init__(self, surface: Surface, *, private: bool, text_cap: int = text.TEXT_CAP) -> None:
+    def __init__(
+        self, surface: Surface, *, private: bool, text_cap: int = text.TEXT_CAP, image_edge: int | None = None
+    ) -> None:
         self.surface = surface
         self.private = private
         self.text_cap = text_cap
         self.refs = Refs()
+        self._image_edge = image_edge
         self._shown: WeakKeyDictionary[Caller, Snapshot] = WeakKeyDictionary()
         self._secret_boxes: dict[str, list[Box]] = {}
         self._unpainted: list[Any] = []
 
-    async def space(self, caller: Caller) -> Space:
-        return Space.of(await self.surface.bounds(), caller)
+    def edge(self, caller: Caller) -> int:
+        return self._image_edge or caller.image_edge
+
+    def shows_pictures(self, caller: Caller) -> bool:
+        return caller.sees
+
+    async def space(self, caller: Caller, name: SpaceName | None = None) -> Space:
+        return Space.of(await self.surface.bounds(), caller, name, self.edge(caller))
 
     async def snapshot(self, caller: Caller, within: Place | None = None, *, everything: bool = False) -> Snapshot:
-        snapshot = await self.surface.read(within, everything=everything)
+        snapshot = await self._read(caller, within, everything)
         self.refs.assign(snapshot)
         if caller.secrets.names:
             self._secret_boxes[snapshot.place.id] = [
@@ -47,7 +58,7 @@ class Scene:
     async def picture(self, caller: Caller, region: Box | None = None, edge: int | None = None) -> Screenshot:
         await self.painted()
         region = region or await self.surface.bounds()
-        return await self._masked(await self.surface.capture(region, fit(region, edge or caller.image_edge)))
+        return await self._masked(await self.surface.capture(region, fit(region, edge or self.edge(caller))))
 
     async def frames(self, edge: int) -> AsyncIterator[Screenshot]:
         async for frame in self.surface.frames(edge):
@@ -64,31 +75,56 @@ class Scene:
         self._shown[caller] = shown = caller.secrets.redact(snapshot) if caller.secrets.names else snapshot
         return shown
 
-    async def observe(self, caller: Caller, since: Any, result: Result) -> Result:
+    async def observe(
+        self, caller: Caller, since: Any, result: Result, *, shows: bool = True, sent: bool = True
+    ) -> Result:
         """Wait for an input's effect and add it to the result, as far as the caller reads it."""
-        repainted = await self.surface.settle(since, painted=caller.observes)
-        self._unpainted = [] if caller.observes else [since]
-        if not caller.observes:
+        shows = shows and caller.observes
+        repainted = await self.surface.settle(since, painted=shows)
+        self._unpainted = [] if shows else [since]
+        if not shows:
             return result
         before = self._shown.get(caller)
         after = self.show(caller, await self.snapshot(caller))
+        await self.find_secrets(caller, already_read=after.place)
         changes = text.changes(before, after, cap=self.text_cap)
         changed = repainted or bool(changes and before)
+        unchanged = NO_CHANGE if sent else "No change seen."
+        # A recorded step keeps its picture for the report, unless the model would be sent it against a setting.
+        pictured = self.shows_pictures(caller) or (caller.records and not caller.sees)
         return replace(
             result,
-            text="\n".join(filter(None, [result.text, "" if changed else NO_CHANGE, changes])),
-            picture=await self.picture(caller) if caller.sees or caller.records else None,
+            text="\n".join(filter(None, [result.text, "" if changed else unchanged, changes])),
+            picture=await self.picture(caller) if pictured else None,
             changed=changed,
             place=after.place,
             seen=recorded(after),
         )
 
-    async def _masked(self, shot: Screenshot) -> Screenshot:
-        boxes = [
-            *await self.surface.forbidden(),
-            *(b for boxes in self._secret_boxes.values() for b in boxes),
-        ]
+    async def find_secrets(self, caller: Caller, also: Place | None = None, already_read: Place | None = None) -> None:
+        """Learn where secrets show now. Call it before a picture that no snapshot has just preceded."""
+        if not caller.secrets.names:
+            return
+        places = {place.id: place for place in (*await self._showing(), also) if place}
+        self._secret_boxes = {key: boxes for key, boxes in self._secret_boxes.items() if key in places}
+        for place in places.values():
+            if already_read is None or place.id != already_read.id:
+                with suppress(ToolError):  # It has closed, and its last boxes will do.
+                    await self.snapshot(caller, place)
+
+    def without_secrets(self, shot: Screenshot, others: Sequence[Box] = ()) -> Screenshot:
+        boxes = [*others, *(box for boxes in self._secret_boxes.values() for box in boxes)]
         return replace(imaging.mask(shot, boxes), private=self.private)
+
+    async def _masked(self, shot: Screenshot) -> Screenshot:
+        return self.without_secrets(shot, await self.surface.forbidden())
+
+    async def _read(self, caller: Caller, within: Place | None, everything: bool) -> Snapshot:
+        return await self.surface.read(within, everything=everything)
+
+    async def _showing(self) -> Sequence[Place]:
+        """The places in which a picture of the whole surface could show a secret."""
+        return [await self.surface.place()]
 
 
 def recorded(snapshot: Snapshot) -> list[Element]:

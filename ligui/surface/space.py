@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ligui.core.caller import Caller
+from ligui.core.caller import Caller, SpaceName
 from ligui.core.geometry import Box, Point
 
 _GRID = 1000
@@ -27,10 +27,12 @@ class Space:
     scale_y: float = 1.0
 
     @classmethod
-    def of(cls, bounds: Box, caller: Caller) -> "Space":
-        if caller.space == "screen":
+    def of(cls, bounds: Box, caller: Caller, name: SpaceName | None = None, edge: int | None = None) -> "Space":
+        """`name` and `edge` stand in for the caller's own."""
+        name = name or caller.space
+        if name == "screen":
             return cls()
-        width, height = (_GRID, _GRID) if caller.space == "grid" else fit(bounds, caller.image_edge)
+        width, height = (_GRID, _GRID) if name == "grid" else fit(bounds, edge or caller.image_edge)
         return cls(Point(bounds.left, bounds.top), bounds.width / width, bounds.height / height)
 
     def to_screen(self, x: float, y: float) -> Point:

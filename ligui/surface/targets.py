@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 
 from ligui.core.caller import Caller
 from ligui.core.elements import FIELD_ROLES, Element, Locator, Place, quote
@@ -12,13 +13,18 @@ from ligui.surface import crops, matching
 from ligui.surface.outline import ancestors, index_of, subtree
 from ligui.surface.protocol import Snapshot
 from ligui.surface.scene import Scene
+from ligui.surface.space import Space
 
 Aim = str | Locator | Point
 """A ref, a lasting target, or a point of the screen."""
+Within = Place | Callable[[], Awaitable[Place]] | None
+"""Where to look. A function is asked again at each try, since the window too may be yet to come."""
 
 _FIRST_POLL, _SLOWEST_POLL = 0.01, 0.2
 _POINT_MARK = 12
 _VALUE_STATES = {"checked", "mixed", "selected", "disabled"}
+_SPOT_MATTERS = {"canvas", "img", "image", "figure", "video", "slider", "scrollbar", "progressbar", "terminal"}
+_LARGE = (200, 100)
 
 
 @dataclass
@@ -30,6 +36,14 @@ class Target:
     locator: Locator | None = None
     snapshot: Snapshot | None = None
     crop: str | None = None
+    middle: Point | None = None
+    """Of the window, for a pointer action that names only that."""
+
+    @property
+    def spot(self) -> Point | None:
+        """Where the pointer goes."""
+        box = self.element.box if self.element else None
+        return self.point or (box.center if box else self.middle)
 
     @property
     def mark(self) -> Box | None:
@@ -41,17 +55,22 @@ class Target:
         return str(self.locator if self.element and self.locator else self.element or "the marked point")
 
 
-async def resolve(scene: Scene, caller: Caller, aim: Aim, within: Place | None = None) -> Target:
+async def resolve(
+    scene: Scene, caller: Caller, aim: Aim, within: Within = None, *, space: Space | None = None, plain: bool = False
+) -> Target:
+    """`space` is the one that a point was given in. A `plain` point is taken without looking at what lies there."""
     if isinstance(aim, Point):
-        return await _at_point(scene, caller, aim)
+        return await _at_point(scene, caller, aim, space, plain)
     if isinstance(aim, str):
         return await _by_ref(scene, caller, aim)
     deadline, pause = time.monotonic() + caller.wait, _FIRST_POLL
     everything = False
     while True:
-        snapshot = await scene.snapshot(caller, within, everything=everything)
         try:
-            return _found(matching.find(aim, snapshot), snapshot, caller)
+            place = await within() if callable(within) else within
+            if aim.image and not (aim.role or aim.name or aim.text):
+                return await _by_picture(scene, aim)
+            return _by_description(aim, await scene.snapshot(caller, place, everything=everything), caller)
         except TargetNotFound:
             if everything and time.monotonic() >= deadline:
                 raise
@@ -86,6 +105,26 @@ def _found(element: Element, snapshot: Snapshot, caller: Caller) -> Target:
     return Target(snapshot.place, element, locator=locator, snapshot=snapshot)
 
 
+def _by_description(locator: Locator, snapshot: Snapshot, caller: Caller) -> Target:
+    target = _found(matching.find(locator, snapshot), snapshot, caller)
+    if locator.offset and target.element and (box := target.element.box):
+        target.point = Point(box.left + locator.offset[0], box.top + locator.offset[1])
+        if not box.holds(target.point):
+            raise TargetNotFound(f"{locator} is now too small to hold the spot {locator.offset}.")
+        target.locator = target.locator and replace(target.locator, offset=locator.offset)
+    return target
+
+
+async def _by_picture(scene: Scene, locator: Locator) -> Target:
+    assert locator.image
+    await scene.painted()
+    point = await crops.find_crop(scene.surface, locator.image)
+    place = await scene.surface.place(point)
+    if not matching.is_at(locator, place):
+        raise TargetNotFound(f"The {locator} shows only in {place}, where it does not belong.")
+    return Target(place, point=point, locator=locator, crop=locator.image)
+
+
 async def _by_ref(scene: Scene, caller: Caller, ref: str) -> Target:
     place = scene.refs.place_of(ref)
     if place is None:
@@ -98,24 +137,37 @@ async def _by_ref(scene: Scene, caller: Caller, ref: str) -> Target:
     raise StaleTarget(f"The element of ref {ref} is gone or has changed. Take a new snapshot.")
 
 
-async def _at_point(scene: Scene, caller: Caller, point: Point) -> Target:
+async def _at_point(scene: Scene, caller: Caller, point: Point, space: Space | None, plain: bool) -> Target:
     bounds = await scene.surface.bounds()
     if not bounds.holds(point):
-        space = await scene.space(caller)
+        space = space or await scene.space(caller)
         raise ToolError(
             f"The point {tuple(space.from_screen(point))} is off the screen, which spans "
             "x {0} to {2} and y {1} to {3}.".format(*space.box_from_screen(bounds))
         )
     target = Target(await scene.surface.place(point), point=point)
-    if caller.kind in ("model", "person"):
+    if caller.kind in ("model", "person") and not plain:
         target.snapshot = await scene.snapshot(caller, target.place)
         target.element = matching.element_at(point, target.snapshot.elements)
         target.crop = await crops.crop_at(scene.surface, point)
         if target.element:
-            target.locator = matching.describe(target.element, target.snapshot)
+            described = matching.describe(target.element, target.snapshot)
+            target.locator = replace(described, offset=_offset(point, target.element))
         else:
             target.locator = matching.placed(Locator(image=target.crop), target.place)
     return target
+
+
+def _offset(point: Point, element: Element) -> tuple[int, int] | None:
+    """A button does the same wherever it is hit. A canvas, a slider or a page of text does not."""
+    box = element.box
+    if box and (element.role in _SPOT_MATTERS or "multiline" in element.states or _is_large(box)):
+        return point.x - box.left, point.y - box.top
+    return None
+
+
+def _is_large(box: Box) -> bool:
+    return box.width >= _LARGE[0] and box.height >= _LARGE[1]
 
 
 def _still_near(locator: Locator, element: Element, snapshot: Snapshot) -> bool:

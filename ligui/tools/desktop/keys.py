@@ -94,7 +94,7 @@ _OTHER_NAMES = {
     "[": "bracketleft",
     "]": "bracketright",
 }
-_CANONICAL = {name: name for name in NAMED} | {
+CANONICAL = {name: name for name in NAMED} | {
     other: name for name, others in _OTHER_NAMES.items() for other in others.split()
 }
 
@@ -111,7 +111,7 @@ def _parse_key(name: str, chord: str) -> str:
     if len(name) == 1:
         return {" ": "space", "\n": "enter", "\t": "tab"}.get(name, name)
     folded = re.sub("[_-]", "", name).lower()
-    if folded not in _CANONICAL:
-        hint = suggest(folded, _CANONICAL) or " Join keys with +, as in ctrl+s. For text, use type."
+    if folded not in CANONICAL:
+        hint = suggest(folded, CANONICAL) or " Join keys with +, as in ctrl+s. For text, use type."
         raise BadArguments(f"No key is named {name!r} in {chord!r}, so nothing was pressed.{hint}")
-    return _CANONICAL[folded]
+    return CANONICAL[folded]

@@ -1,0 +1,111 @@
+"""Pressing and moving, with an account of all that is down."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from ligui.core.geometry import Point
+from ligui.tools.desktop.backend import Button, DesktopBackend
+
+_TICK = 0.008
+_COMMON_KEYS = ("ctrl", "rctrl", "shift", "rshift", "alt", "ralt", "super", "rsuper")
+_COMMON_BUTTONS: tuple[Button, ...] = ("left", "middle", "right")
+
+
+class Hands:
+    def __init__(self, backend: DesktopBackend) -> None:
+        self._backend = backend
+        self.keys: list[str] = []
+        self.buttons: list[Button] = []
+        self._lifted = False
+
+    @property
+    def held(self) -> list[str]:
+        return [*self.keys, *(f"{button} button" for button in self.buttons)]
+
+    async def key_down(self, key: str) -> None:
+        # Noted first, so that a press cut off halfway is still released.
+        if key not in self.keys:
+            self.keys.append(key)
+            await self._backend.key(key, down=True)
+
+    async def key_up(self, key: str) -> None:
+        await self._backend.key(key, down=False)
+        self.keys = [held for held in self.keys if held != key]
+
+    async def button_down(self, button: Button) -> None:
+        if button not in self.buttons:
+            self.buttons.append(button)
+            await self._backend.button(button, down=True)
+
+    async def button_up(self, button: Button) -> None:
+        await self._backend.button(button, down=False)
+        self.buttons = [held for held in self.buttons if held != button]
+
+    @asynccontextmanager
+    async def holding(self, keys: Sequence[str] = (), button: Button | None = None) -> AsyncIterator[None]:
+        """Keys that were down before stay down."""
+        fresh = [key for key in keys if key not in self.keys]
+        try:
+            for key in fresh:
+                await self.key_down(key)
+            if button:
+                await self.button_down(button)
+            yield
+        finally:
+            if button:
+                await self.button_up(button)
+            for key in reversed(fresh):
+                await self.key_up(key)
+
+    async def glide(self, end: Point, duration: float) -> None:
+        start = await self._backend.cursor() if duration else end
+        async for done in _progress(duration):
+            await self._backend.move(Point(*(round(a + (b - a) * done) for a, b in zip(start, end, strict=True))))
+
+    async def nudge(self, dx: int, dy: int, duration: float) -> None:
+        """The parts always add up to the whole distance."""
+        sent = Point(0, 0)
+        async for done in _progress(duration):
+            due = Point(round(dx * done), round(dy * done))
+            if due != sent:
+                await self._backend.move_by(due.x - sent.x, due.y - sent.y)
+                sent = due
+
+    async def lift(self) -> None:
+        """Let the held keys up for a while, as they would spoil typed text or repeat into a person's window."""
+        self._lifted = True
+        for key in self.keys[::-1]:
+            await self._backend.key(key, down=False)
+
+    async def lower(self) -> None:
+        if self._lifted:
+            self._lifted = False
+            for key in self.keys:
+                await self._backend.key(key, down=True)
+
+    async def release(self) -> None:
+        for button in self.buttons:
+            await self.button_up(button)
+        for key in self.keys[::-1]:
+            await self.key_up(key)
+
+    async def release_all(self) -> None:
+        """Also what another program may have left down."""
+        await self.release()
+        for button in _COMMON_BUTTONS:
+            await self.button_up(button)
+        for key in _COMMON_KEYS:
+            await self.key_up(key)
+
+
+async def _progress(duration: float) -> AsyncIterator[float]:
+    """Rises with the clock, and ends at exactly 1."""
+    started = time.monotonic()
+    while duration:
+        await asyncio.sleep(min(_TICK, duration))
+        if (done := (time.monotonic() - started) / duration) >= 1:
+            break
+        yield done
+    yield 1.0

@@ -1,0 +1,257 @@
+"""Putting text into a field, and reading it back."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+
+from ligui.core.elements import Element, quote
+from ligui.core.errors import BadArguments, Delivery, ToolError
+from ligui.core.tool import Effect, Fill, Result
+from ligui.surface.targets import Target
+from ligui.tools.desktop import aiming, reach
+from ligui.tools.desktop.plan import Plan, Request
+
+LONG_TEXT = 256
+_SECONDS_PER_CHARACTER = 0.05
+_READ_BACK_PATIENCE = 2.0
+_FOCUS_PATIENCE = 1.0
+_SHOWN = 200
+_TEXT_ROLES = {"textbox", "searchbox", "combobox", "spinbutton"}
+_TOGGLE_ROLES = {"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"}
+_TOGGLE_VALUES = {"true": True, "on": True, "checked": True, "false": False, "off": False, "unchecked": False}
+_UNTYPABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+async def type_text(request: Request) -> Plan:
+    text = _typable(request.args.text or "")
+    target = await aiming.target(request) or await aiming.keyboard_target(request)
+    aimed = bool(target.element or target.point)
+
+    async def run(fill: Fill) -> Result:
+        if aimed and await _put_caret_in(request, target) and target.point is None:
+            await _press(request, "ctrl", "end")
+        return await _type(request, target, _typable(fill(text)))
+
+    summary = f"Type {quote(text)}" + (f" into {aiming.describe(request, target)}" if aimed else "")
+    return _plan(request, Plan(summary, run, typed=text), target)
+
+
+async def set_value(request: Request) -> Plan:
+    target, value = await aiming.required_target(request), _typable(request.args.value or "")
+    element = _enabled(target)
+    if "readonly" in element.states:
+        raise ToolError(f"Not sent: {target} is read-only.")
+    if element.role in _TOGGLE_ROLES and value.casefold() not in _TOGGLE_VALUES:
+        raise BadArguments(f'{target} takes "true" or "false", not {quote(value)}.')
+
+    async def run(fill: Fill) -> Result:
+        if element.role in _TOGGLE_ROLES:
+            return await _toggle(request, target, _TOGGLE_VALUES[value.casefold()])
+        return await _replace(request, target, _typable(fill(value)))
+
+    return _plan(request, Plan(f"Set {target} to {quote(value)}", run, typed=value), target)
+
+
+async def invoke(request: Request) -> Plan:
+    target, verb = await aiming.required_target(request), request.args.verb
+    element = _enabled(target)
+
+    async def run(_: Fill) -> Result:
+        if not await request.desk.backend.invoke(element, verb):
+            if verb:
+                raise ToolError(f"Not sent: {target} has no action {quote(verb)}.")
+            await _click(request, target)
+        return Result("Invoked.")
+
+    return _plan(request, Plan(f"Invoke {quote(verb) + ' on ' if verb else ''}{target}", run), target)
+
+
+async def clipboard(request: Request) -> Plan:
+    backend, text = request.desk.backend, request.args.text
+    if text and request.caller.secrets.named_in(text):
+        raise BadArguments("A secret never goes to the clipboard, which every app can read. Use type.")
+
+    async def read(_: Fill) -> Result:
+        held = await backend.clipboard()
+        shown, cap = request.caller.secrets.redact(held), request.desk.text_cap
+        more = f" ({len(shown) - cap} more characters left out.)" if len(shown) > cap else ""
+        return Result(f"The clipboard holds {quote(shown[:cap])}.{more}", held)
+
+    async def write(fill: Fill) -> Result:
+        await backend.set_clipboard(fill(text or ""))
+        return Result("Copied.")
+
+    if text is None:
+        return Plan("Read the clipboard", read, Effect.CLIPBOARD)
+    return Plan(f"Put {quote(text)} on the clipboard", write, Effect.CLIPBOARD)
+
+
+def _plan(request: Request, plan: Plan, target: Target) -> Plan:
+    plan.targets, plan.replay = [target], aiming.replay(request, target)
+    plan.seconds = len(plan.typed) * _SECONDS_PER_CHARACTER
+    return plan
+
+
+def _enabled(target: Target) -> Element:
+    if target.element is None:
+        raise BadArguments("That needs an element: a ref, or role and name.")
+    if "disabled" in target.element.states:
+        raise ToolError(f"Not sent: {target} is disabled.")
+    return target.element
+
+
+def _typable(text: str) -> str:
+    text = _one_newline(text)
+    if found := _UNTYPABLE.search(text):
+        raise BadArguments(f"U+{ord(found[0]):04X} cannot be typed, so nothing was. For keys, use the key action.")
+    return text
+
+
+def _one_newline(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+async def _press(request: Request, *keys: str) -> None:
+    async with request.desk.hands.holding(keys):
+        pass
+
+
+async def _click(request: Request, target: Target) -> None:
+    await reach.by_pointer(request, target)
+    assert target.spot
+    await request.desk.hands.glide(target.spot, 0)
+    async with request.desk.hands.holding(button="left"):
+        pass
+
+
+async def _put_caret_in(request: Request, target: Target) -> bool:
+    """Click the target unless it has the focus. True if the click left the caret somewhere in a field's text."""
+    desk, element = request.desk, target.element
+    if element and target.point is None and "focused" in element.states:
+        return False
+    since = await desk.screen.checkpoint()
+    await _click(request, target)
+    await desk.screen.settle(since, painted=False)
+    if element is None or element.role not in _TEXT_ROLES:
+        return False
+    deadline = time.monotonic() + _FOCUS_PATIENCE
+    while (focused := await desk.backend.focused(target.place)) and focused.key != element.key:
+        if time.monotonic() > deadline:
+            # A combo box or a spin button hands the focus to the field inside it.
+            if focused.box and target.spot and focused.box.holds(target.spot):
+                break
+            raise ToolError(
+                f"{target} was clicked, but {focused} has the focus. Nothing was typed.", delivery=Delivery.SENT
+            )
+        await asyncio.sleep(aiming.POLL)
+    return element.value != ""
+
+
+async def _type(request: Request, target: Target, text: str) -> Result:
+    desk, mode, place = request.desk, request.args.mode or "auto", target.place
+    field = await desk.backend.focused(place)
+    typed = f"Typed {len(text)} characters into" if not request.caller.secrets.shown_in(text) else "Typed into"
+    typed += f" {field} in {place}" if field else f" {place}"
+    await desk.hands.lift()
+    readable = field if field and text and not place.terminal and _can_read_back(field, text) else None
+    if not (readable and mode == "auto" and len(text) >= LONG_TEXT and await desk.backend.insert(readable, text)):
+        await desk.backend.type(text, place, "auto" if mode == "keys" else mode)
+    await desk.hands.lower()
+    confirmed = readable and await _read_back(request, target, readable, text)
+    said = f"{typed}; {'read back exactly' if confirmed else 'not read back'}."
+    return Result(said, said)
+
+
+def _can_read_back(field: Element, text: str) -> bool:
+    if field.role not in _TEXT_ROLES or field.value is None or "readonly" in field.states:
+        return False
+    # Tab may move on, and Enter submits a field of one line.
+    return "\t" not in text and ("\n" not in text or "multiline" in field.states)
+
+
+async def _read_back(request: Request, target: Target, before: Element, text: str) -> bool:
+    """False where nothing can be known, as when the focus has moved on. Raises if the field differs."""
+    wanted, earlier = _comparable(text), _comparable(before.value or "")
+    last, deadline = earlier, time.monotonic() + _READ_BACK_PATIENCE
+    while True:
+        field = await request.desk.backend.focused(target.place)
+        if field is None or field.key != before.key or field.value is None or "\ufffc" in field.value:
+            return False
+        value = _comparable(field.value)
+        if wanted in value and value != earlier:
+            return True
+        if value != last:
+            last, deadline = value, time.monotonic() + _READ_BACK_PATIENCE
+        if time.monotonic() > deadline:
+            if wanted in value:
+                return False  # It may have replaced a selection of the same text.
+            raise _differs(request, field, text)
+        await asyncio.sleep(aiming.POLL)
+
+
+async def _replace(request: Request, target: Target, value: str) -> Result:
+    element = _enabled(target)
+    if not await request.desk.backend.set_value(element, value):
+        if element.role not in _TEXT_ROLES:
+            raise ToolError(f"Not sent: {target} cannot be set to that. Click it, or use keys.")
+        await _put_caret_in(request, target)
+        await _press(request, "ctrl", "a")
+        await _press(request, "backspace")
+        await request.desk.hands.lift()
+        await request.desk.backend.type(value, target.place, "auto")
+        await request.desk.hands.lower()
+    now = await _when(request, target, lambda now: now.value is None or _same_value(now.value, value))
+    if now is None or now.value is None:
+        return Result("Set; not read back.")
+    if not _same_value(now.value, value):
+        raise _differs(request, now, value)
+    return Result("Set and read back.")
+
+
+async def _toggle(request: Request, target: Target, checked: bool) -> Result:
+    def is_set(element: Element) -> bool:
+        return ("checked" in element.states) == checked
+
+    element = _enabled(target)
+    if not is_set(element):
+        if not await request.desk.backend.invoke(element, None):
+            await _click(request, target)
+        if (now := await _when(request, target, is_set)) and not is_set(now):
+            raise ToolError(f"{target} was pressed, but did not change.", delivery=Delivery.SENT)
+    return Result(f"It is {'checked' if checked else 'unchecked'}.")
+
+
+async def _when(request: Request, target: Target, holds: Callable[[Element], bool]) -> Element | None:
+    """The element once the condition holds, or as it is when patience ends. None if it is gone."""
+    element, deadline = _enabled(target), time.monotonic() + _READ_BACK_PATIENCE
+    while True:
+        snapshot = await request.desk.snapshot(request.caller, target.place, everything=not element.visible)
+        now = next((other for other in snapshot.elements if other.key == element.key), None)
+        if now and "focused" in now.states and not holds(now):
+            # A snapshot may cut a long value short.
+            now = await request.desk.backend.focused(target.place) or now
+        if now is None or holds(now) or time.monotonic() > deadline:
+            return now
+        await asyncio.sleep(aiming.POLL)
+
+
+def _same_value(found: str, wanted: str) -> bool:
+    """A spin button shows 5 as 5.0. With "007" or "1.50", the spelling is what was asked for."""
+    return _comparable(found) == _comparable(wanted) or bool(
+        re.fullmatch(rf"{re.escape(wanted)}\.?0*", found) and "." in found
+    )
+
+
+def _comparable(text: str) -> str:
+    """Browsers keep a typed space as a no-break one."""
+    return _one_newline(text).replace("\xa0", " ")
+
+
+def _differs(request: Request, field: Element, sent: str) -> ToolError:
+    secrets = request.caller.secrets
+    # Part of a secret would not be recognised and removed.
+    holds = "" if secrets.shown_in(sent) else f" It ends with {quote(secrets.redact(field.value or '')[-_SHOWN:])}."
+    return ToolError(
+        f"{field} does not hold the text exactly: the app changed or refused it.{holds}", delivery=Delivery.SENT
+    )
