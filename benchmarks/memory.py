@@ -2,7 +2,8 @@
 
 Each is a child process on its own copy of one generated file (three observations and one relation for each entity),
 called over stdio MCP by the same minimal client in interleaved rounds. A search has one hit, and our add includes its
-fsync, which the reference does not do. The cold figure runs from the first search after the handshake to its answer.
+fsync, which the reference does not do; its file is synced between rounds, untimed, or our fsync would wait for it.
+The cold figure runs from the first search after the handshake to its answer.
 """
 
 import itertools
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -40,6 +42,9 @@ class Server:
     def add(self, number: int) -> None:
         addition = {"entityName": f"Entity {number}", "contents": [f"a new fact, number {next(self._ids)}"]}
         assert self._call("add_observations", observations=[addition])["results"][0]["addedObservations"]
+
+    def delete(self, number: int) -> None:
+        assert "success" in self._call("delete_entities", entityNames=[f"Entity {number}"])["message"]
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status")
@@ -74,16 +79,19 @@ def generated(size: int) -> str:
     return "\n".join(json.dumps(record, separators=(",", ":")) for record in entities + relations)
 
 
+def sync(path: Path) -> None:
+    with path.open("ab") as file:
+        os.fsync(file.fileno())
+
+
 def compare(size: int, rounds: int, target: float) -> float:
-    """Reports search and add, and returns the seconds that our first search took."""
+    """Reports each kind of call, and returns the seconds that our first search took."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         text = generated(size)
         for name in ("ligui-memory.jsonl", "reference.jsonl"):
-            with (folder / name).open("w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
+            (folder / name).write_text(text, encoding="utf-8")
+            sync(folder / name)
         command = ["-m", "ligui", "mcp", "--tools", "memory"]
         ours = stack.enter_context(closing(Server(sys.executable, command, {"DSH_HOME": str(folder)})))
         theirs = stack.enter_context(closing(Server(**reference_server(folder / "reference.jsonl"))))
@@ -92,12 +100,13 @@ def compare(size: int, rounds: int, target: float) -> float:
         cold = time.perf_counter() - started
 
         def contender(server: Server, work: str):
-            chance = random.Random(work)
-            return lambda: getattr(server, work)(chance.randrange(size))
+            numbers = iter(random.Random(work).sample(range(size), rounds + 1))
+            return lambda: getattr(server, work)(next(numbers))
 
-        for work in ("search", "add"):
-            mine, peers = side_by_side(contender(ours, work), contender(theirs, work), rounds=rounds)
-            report(faster(f"Memory {work} over MCP, {size:,} entities", mine, "reference server", peers, target))
+        for work, goal in {"search": target, "add": target, "delete": None}.items():
+            settle = partial(sync, folder / "reference.jsonl")
+            mine, peers, _ = side_by_side(contender(ours, work), contender(theirs, work), settle, rounds=rounds)
+            report(faster(f"Memory {work} over MCP, {size:,} entities", mine, "reference server", peers, goal))
         if size == LARGE:
             report(under(f"Peak RAM of the memory server, {size:,} entities", ours.peak_megabytes(), 300, "MB"))
         return cold
@@ -105,5 +114,5 @@ def compare(size: int, rounds: int, target: float) -> float:
 
 if __name__ == "__main__":
     scale = 5 if "--full" in sys.argv else 1
-    cold_small, cold_large = compare(SMALL, 200 * scale, 1), compare(LARGE, 9 * scale, 30)
+    cold_small, cold_large = compare(SMALL, 150 * scale, 1), compare(LARGE, 7 * scale, 30)
     report(under(f"First memory search, {LARGE:,} entities less {SMALL:,}", cold_large - cold_small, 1, "s"))

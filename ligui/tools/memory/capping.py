@@ -11,6 +11,7 @@ T = TypeVar("T")
 MAX_CHARACTERS = 12_000
 _FOR_RELATIONS = 3_000
 _PUNCTUATION = 50
+_SHORTEST_PIECE = 1_000
 
 
 def capped(graph: Graph, names: Collection[str] | None, query: str = "") -> Record:
@@ -43,9 +44,17 @@ def capped(graph: Graph, names: Collection[str] | None, query: str = "") -> Reco
 def _telling_part(observations: list[str], query: str, room: int) -> list[str]:
     if sum(map(len, observations)) + 3 * len(observations) <= room:
         return observations
-    ranked = most_telling(observations, query.casefold().split())
+    words = query.casefold().split()
+    ranked = most_telling(observations, words)
+    if room > _SHORTEST_PIECE and len(ranked[0]) + 3 > room:
+        return [_piece_of(ranked[0], words, room - _PUNCTUATION)]
     kept = set(_fitting(((text, len(text) + 3) for text in ranked), room))
     return [text for text in observations if text in kept]
+
+
+def _piece_of(text: str, words: list[str], size: int) -> str:
+    start = max(0, text.casefold().find(words[0]) - size // 2) if words else 0
+    return f"[A piece of {len(text):,} characters:] {text[start : start + size]}"
 
 
 def _fitting(sized: Iterable[tuple[T, int]], room: int) -> list[T]:

@@ -45,29 +45,20 @@ def add_observations(file: MemoryFile, observations: list[Record]) -> Record:
     return {"results": results}
 
 
-def delete_entities(file: MemoryFile, entityNames: list[str]) -> Record:
+def delete_entities(file: MemoryFile, names: list[str]) -> Record:
     with file.writing() as graph:
-        gone = [graph.relations.pop(link) for link in graph.links_of(entityNames)]
-        gone += [graph.entities.pop(name) for name in entityNames if name in graph.entities]
-        return _erase(file, len(gone), "Entities")
+        return _erase(file, sum(map(graph.drop_entity, names)), "Entities")
 
 
 def delete_observations(file: MemoryFile, deletions: list[Record]) -> Record:
     with file.writing() as graph:
-        count = 0
-        for deletion in deletions:
-            if entity := graph.entities.get(deletion["entityName"]):
-                unwanted = set(deletion["observations"])
-                kept = [text for text in entity["observations"] if text not in unwanted]
-                count += len(entity["observations"]) - len(kept)
-                entity["observations"] = kept
+        count = sum(graph.drop_observations(item["entityName"], set(item["observations"])) for item in deletions)
         return _erase(file, count, "Observations")
 
 
 def delete_relations(file: MemoryFile, relations: list[Record]) -> Record:
     with file.writing() as graph:
-        gone = [graph.relations.pop(link) for link in map(link_of, relations) if link in graph.relations]
-        return _erase(file, len(gone), "Relations")
+        return _erase(file, sum(map(graph.drop_relation, map(link_of, relations))), "Relations")
 
 
 def _erase(file: MemoryFile, count: int, kind: str) -> Record:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from ligui.core.errors import ToolError, UsageError
 from ligui.store.files import lock_for, open_to_append, sync, write_atomically
+from ligui.store.home import home
 from ligui.store.versions import check_version
 from ligui.tools.memory.graph import Graph, Record, line_of
 
@@ -32,6 +33,10 @@ _PIECE = 1 << 20
 
 Stamp = tuple[int, int, int, int]
 _ABSENT: Stamp = (0, 0, 0, 0)
+
+
+def default_path() -> Path:
+    return home() / "ligui-memory.jsonl"
 
 
 class MemoryFile:
@@ -77,12 +82,24 @@ class MemoryFile:
 
     def rewrite(self) -> None:
         """Replace the file with the graph, from which the caller may have removed things."""
-        data = b"".join(self._graph.lines())
-        self._forget()
+        graph, buffer = self._graph, io.BytesIO()
+        self._forget()  # If the write fails, the graph no longer matches the file.
+        buffer.writelines(graph.lines())
+        data = buffer.getvalue()
         # A writer that was killed leaves its copy behind, which would outlive a delete.
         for leftover in self.path.parent.glob(f".{glob.escape(self.path.name)}.{'[a-z0-9_]' * 8}"):
             leftover.unlink()
         write_atomically(self.path, data)
+        graph.note_rewritten()
+        self._graph, self._size, self._checksum = graph, len(data), zlib.crc32(data)
+        self._mark_as_ours()
+
+    def damage(self) -> str:
+        """What to tell the user of the lines that could not be read, if any."""
+        if not (lines := self._graph.damaged):
+            return ""
+        numbers = ", ".join(map(str, lines[:10])) + (" and more" if len(lines) > 10 else "")
+        return f"{self.path}: skipped and kept what cannot be read, on line {numbers}. Mend or delete it."
 
     def close(self) -> None:
         """Leave one line for each entity, since other readers of the format do not merge them."""

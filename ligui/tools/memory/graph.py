@@ -38,7 +38,7 @@ class Graph:
         """Lines that a rewrite would merge into others."""
         self.version: object = None
         self._links: dict[str, list[Link]] = {}
-        self._foreign: list[bytes] = []
+        self._foreign: list[tuple[bytes, bool]] = []  # Lines that we only keep, and whether each is damaged.
         self._lines_read = 0
 
     def read(self, lines: Iterable[bytes]) -> None:
@@ -53,17 +53,47 @@ class Graph:
                     self._add_relation(record)
                 else:
                     self.version = record.get("version") if kind == "ligui" else self.version
-                    self._foreign.append(line)
+                    self._foreign.append((line, False))
             except (ValueError, KeyError, TypeError):
                 if line.strip():
                     self.damaged.append(self._lines_read)
-                    self._foreign.append(line)
+                    self._foreign.append((line, True))
 
     def lines(self) -> Iterator[bytes]:
         """The whole file, with one line for each entity and each relation."""
         yield from map(line_of, self.entities.values())
         yield from map(line_of, self.relations.values())
-        yield from (line.rstrip(b"\n") + b"\n" for line in self._foreign)
+        yield from (line.rstrip(b"\n") + b"\n" for line, _ in self._foreign)
+
+    def note_rewritten(self) -> None:
+        """The file now is what `lines` gave."""
+        records = len(self.entities) + len(self.relations)
+        self.damaged = [number for number, (_, damaged) in enumerate(self._foreign, records + 1) if damaged]
+        self._lines_read = records + len(self._foreign)
+        self.repeats = 0
+
+    def drop_entity(self, name: str) -> int:
+        """With its relations. Like the other two, it says how many things went."""
+        count = sum(map(self.drop_relation, self.links_of([name])))
+        if self.entities.pop(name, None) is None:
+            return count
+        self.index.drop(name)
+        return count + 1
+
+    def drop_relation(self, link: Link) -> int:
+        if self.relations.pop(link, None) is None:
+            return 0
+        self._links[link[0]].remove(link)
+        self._links[link[1]].remove(link)
+        return 1
+
+    def drop_observations(self, name: str, unwanted: Collection[str]) -> int:
+        if (entity := self.entities.get(name)) is None:
+            return 0
+        held = entity["observations"]
+        entity["observations"] = [text for text in held if text not in unwanted]
+        self.index.touch(name)
+        return len(held) - len(entity["observations"])
 
     def text_of(self, name: str) -> str:
         entity = self.entities[name]

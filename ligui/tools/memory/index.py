@@ -8,7 +8,7 @@ _BLOCK = 256
 class TextIndex:
     def __init__(self, text_of: Callable[[str], str]) -> None:
         self._text_of = text_of
-        self._names: list[str] = []
+        self._names: list[str | None] = []
         self._positions: dict[str, int] = {}
         self._blocks: dict[int, str] = {}
 
@@ -17,6 +17,11 @@ class TextIndex:
         position = self._positions.setdefault(name, len(self._names))
         if position == len(self._names):
             self._names.append(name)
+        self._blocks.pop(position // _BLOCK, None)
+
+    def drop(self, name: str) -> None:
+        position = self._positions.pop(name)
+        self._names[position] = None
         self._blocks.pop(position // _BLOCK, None)
 
     def holding(self, words: Sequence[str]) -> Iterator[str]:
@@ -32,7 +37,7 @@ class TextIndex:
                 words.insert(0, absent)  # It is the likeliest to rule out the next block too.
 
     def _members(self, number: int) -> list[str]:
-        return self._names[number * _BLOCK : (number + 1) * _BLOCK]
+        return [name for name in self._names[number * _BLOCK : (number + 1) * _BLOCK] if name is not None]
 
     def _block(self, number: int) -> str:
         if number not in self._blocks:

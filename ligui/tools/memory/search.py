@@ -38,7 +38,8 @@ def search(graph: Graph, query: str) -> list[str]:
 
 def most_telling(observations: list[str], words: list[str]) -> list[str]:
     """Those with the most of the words first; among equals, the newest."""
-    return sorted(observations[::-1], key=lambda text: -sum(map(text.casefold().__contains__, words)))
+    newest_first = observations[::-1]
+    return sorted(newest_first, key=lambda text: -sum(map(text.casefold().__contains__, words)))
 
 
 def recall(graph: Graph, task: str, project: str) -> str:

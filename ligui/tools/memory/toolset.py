@@ -64,15 +64,9 @@ class MemoryToolset(Toolset):
         closed(self.close)
         self.file.close()  # Not on a thread: none can start while the interpreter exits.
 
-    def damage(self, graph: Graph) -> str:
-        if not graph.damaged:
-            return ""
-        numbers = ", ".join(map(str, graph.damaged[:10])) + (" and more" if len(graph.damaged) > 10 else "")
-        return f"{self.file.path}: skipped and kept what cannot be read, on line {numbers}. Mend or delete it."
-
     def _recall(self, task: str) -> tuple[str, str]:
         with self.file.reading() as graph:
-            return recall(graph, task, self._project), self.damage(graph)
+            return recall(graph, task, self._project), self.file.damage()
 
     async def _search(self, given: takes.Query, caller: Caller) -> Action:
         summary = f"Search memory for {quote(given.query)}"
@@ -92,7 +86,7 @@ class MemoryToolset(Toolset):
             with self.file.reading() as graph:
                 names = choose(graph)
                 part = capped(graph, names, query) if caller.kind == "model" else graph.part(names)
-                if damage := self.damage(graph):
+                if damage := self.file.damage():
                     part["warning"] = damage
             return _result(part, caller)
 
