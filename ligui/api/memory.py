@@ -2,21 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ligui.core.caller import Caller
 from ligui.core.runtime import block
 from ligui.dispatch.dispatcher import Dispatcher
-from ligui.store.home import home
 from ligui.store.project import project_root
+from ligui.tools.memory.file import default_path
 from ligui.tools.memory.graph import Record
 from ligui.tools.memory.toolset import MemoryToolset
+
+if TYPE_CHECKING:
+    from ligui.views.memory_graph.widget import MemoryGraph
 
 Items = Sequence[Mapping[str, Any]]
 
 
 def memory_toolset(path: Path | str | None = None, workspace: Path | str | None = None) -> MemoryToolset:
-    file = Path(path or home() / "ligui-memory.jsonl").expanduser().resolve()
+    file = Path(path or default_path()).expanduser().resolve()
     return MemoryToolset(file, project_root(workspace).name)
 
 
@@ -63,6 +66,12 @@ class Memory:
         """These entities, and every relation with an end among them."""
         return self._call("open_nodes", names=names)
 
+    def graph(self) -> "MemoryGraph":
+        """The widget that a notebook shows for this memory."""
+        from ligui.views.memory_graph.widget import MemoryGraph
+
+        return MemoryGraph(self)
+
     def close(self) -> None:
         """Tidy the file. It also happens at exit, and nothing is lost without it."""
         block(self.toolset.close())
@@ -75,6 +84,10 @@ class Memory:
 
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r})"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = self.graph()._repr_mimebundle_(**options) or ({}, {})
+        return data | {"text/plain": repr(self)}, metadata
 
     def _call(self, tool: str, **arguments: object) -> Record:
         value: Record = block(self._dispatcher.call(tool, arguments)).value

@@ -1,0 +1,1 @@
+"""Memory in a notebook: a graph to search and correct."""
