@@ -1,0 +1,1 @@
+"""Element trees through AT-SPI, the accessibility protocol of Linux desktops."""

@@ -1,0 +1,120 @@
+"""From accessible objects to the elements that a reader needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ligui.core.elements import FIELD_ROLES, Element
+from ligui.core.geometry import Box
+from ligui.tools.desktop.x11.atspi.bus import Address
+from ligui.tools.desktop.x11.atspi.nodes import Node
+from ligui.tools.desktop.x11.atspi.vocabulary import MENU, PASSWORD_TEXT, SHOWN_STATES, State
+
+_NEED_A_NAME = frozenset({"group", "text", "img", "status"})
+_EMBEDDED_OBJECT = "\ufffc"
+_LABEL_REACH = 200
+
+
+@dataclass(frozen=True)
+class Projection:
+    """From a toolkit's coordinates to the screen's. GTK counts in scaled pixels, and GTK 4 from its own corner."""
+
+    screen: Box
+    scale: float = 1
+    dx: int = 0
+    dy: int = 0
+
+    def __call__(self, box: Box | None) -> Box | None:
+        if box is None or (self.scale, self.dx, self.dy) == (1, 0, 0):
+            return box
+        return Box(*(round(edge * self.scale) + by for edge, by in zip(box, (self.dx, self.dy) * 2, strict=True)))
+
+
+def elements_of(nodes: Sequence[Node], project: Projection) -> list[Element]:
+    elements: list[Element] = []
+    kept_above: dict[Address, Element | None] = {}
+    for node in nodes:
+        parent = kept_above.get(node.parent)
+        element = element_of(node, project, parent)
+        if parent and parent.role == "combobox" and element.role in ("option", "textbox"):
+            _take_value(parent, element)
+        worth_it = element.role and (element.name or element.role not in _NEED_A_NAME) and not _repeats(element, parent)
+        worth_it = worth_it and (element.name or element.box or element.role != "tab")
+        kept_above[node.address] = element if worth_it else parent
+        if worth_it:
+            elements.append(element)
+    _name_by_neighbours(elements)
+    return elements
+
+
+def element_of(node: Node, project: Projection, parent: Element | None = None) -> Element:
+    box, role = project(node.box), _role(node, parent)
+    # Text with objects inside cannot be read whole, and a part must not pass for all of it.
+    value = None if node.value and _EMBEDDED_OBJECT in node.value else node.value
+    return Element(
+        role,
+        (node.name or node.hint).replace(_EMBEDDED_OBJECT, "").strip(),
+        value.rstrip() if value and role == "terminal" else value,
+        box,
+        _states(node, role),
+        depth=parent.depth + 1 if parent else 0,
+        visible=node.has(State.SHOWING) and bool(box and box.overlap(project.screen)),
+        key=node.address.key,
+    )
+
+
+def _role(node: Node, parent: Element | None) -> str:
+    within = parent.role if parent else ""
+    if node.number == MENU and node.name and within in ("menubar", "menu", "menuitem"):
+        return "menuitem"  # GTK has one object for a submenu and the item that opens it.
+    if node.role in ("menuitem", "listitem") and within in ("combobox", "listbox"):
+        return "option"
+    if node.role == "menu" and within == "combobox":
+        return ""
+    if node.role == "group" and node.has(State.EDITABLE) and node.has(State.FOCUSABLE):
+        return "textbox"
+    return node.role
+
+
+def _states(node: Node, role: str) -> tuple[str, ...]:
+    states = [name for state, name in SHOWN_STATES.items() if node.bits >> state & 1]
+    if not node.has(State.ENABLED) and not node.has(State.SENSITIVE):
+        states.append("disabled")
+    if role == "textbox":
+        states += ["password"] if node.number == PASSWORD_TEXT else []
+        states += ["multiline"] if node.has(State.MULTILINE) else []
+        states += ["readonly"] if node.has(State.READ_ONLY) or not node.has(State.EDITABLE) else []
+    return tuple(states)
+
+
+def _take_value(combobox: Element, part: Element) -> None:
+    if part.role == "textbox":
+        combobox.value = part.value
+    elif "selected" in part.states and combobox.value is None:
+        combobox.value = part.name
+
+
+def _repeats(element: Element, parent: Element | None) -> bool:
+    """Text that its parent has said already. Inside a field it is the value, and may be a password's."""
+    if not parent or element.role not in _NEED_A_NAME:
+        return False
+    if parent.role in ("textbox", "spinbutton") and (parent.value is not None or "password" in parent.states):
+        return True
+    return element.name == parent.name and parent.role != "document"
+
+
+def _name_by_neighbours(elements: Sequence[Element]) -> None:
+    """Many apps do not tie a field to its label. A person reads the text to its left, or else just above it."""
+    nameless = [e for e in elements if not e.name and e.role in FIELD_ROLES and "multiline" not in e.states]
+    labels = [(e.box, e.name) for e in elements if e.role == "text" and e.visible and e.box] if nameless else []
+    for field in nameless:
+        if field.box and field.visible:
+            near = [(gap, name) for box, name in labels if (gap := _gap(box, field.box)) is not None]
+            field.name = min(near)[1] if near else ""
+
+
+def _gap(label: Box, field: Box) -> int | None:
+    if field.top <= label.center.y < field.bottom and -2 <= field.left - label.right <= _LABEL_REACH:
+        return field.left - label.right
+    if abs(label.left - field.left) <= field.height and -2 <= field.top - label.bottom <= field.height // 2:
+        return _LABEL_REACH + field.top - label.bottom
+    return None

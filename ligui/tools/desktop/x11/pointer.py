@@ -1,0 +1,48 @@
+"""The mouse, through XTEST."""
+
+from ligui.core.geometry import Point
+from ligui.tools.desktop.backend import Button
+from ligui.tools.desktop.x11.server import Server
+from ligui.tools.desktop.x11.watchdog import BUTTON_DOWN, BUTTON_UP, MOTION, Watchdog
+
+_BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "forward": 9}
+_WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
+_FARTHEST = 32767
+
+
+class Pointer:
+    def __init__(self, server: Server, watchdog: Watchdog) -> None:
+        self._server = server
+        self._watchdog = watchdog
+
+    def position(self) -> Point:
+        at = self._server.core.QueryPointer(self._server.root).reply()
+        return Point(at.root_x, at.root_y)
+
+    def move(self, x: int, y: int, *, relative: bool = False) -> None:
+        x, y = (max(-_FARTHEST, min(_FARTHEST, value)) for value in (x, y))
+        self._server.xtest.FakeInput(MOTION, relative, 0, 0 if relative else self._server.root, x, y, 0)
+        self._server.sync()
+
+    def button(self, button: Button, *, down: bool) -> None:
+        code, held = _BUTTONS[button], self._watchdog.changes.buttons
+        if down == (code in held):
+            return
+        if down:
+            held.append(code)
+            self._watchdog.note()
+        self._send(BUTTON_DOWN if down else BUTTON_UP, code)
+        self._server.sync()
+        if not down:
+            held.remove(code)
+            self._watchdog.note()
+
+    def scroll(self, right: int, up: int) -> None:
+        sideways = [_WHEEL_RIGHT if right > 0 else _WHEEL_LEFT] * abs(right)
+        for notch in sideways + [_WHEEL_UP if up > 0 else _WHEEL_DOWN] * abs(up):
+            self._send(BUTTON_DOWN, notch)
+            self._send(BUTTON_UP, notch)
+        self._server.sync()
+
+    def _send(self, event: int, button: int) -> None:
+        self._server.xtest.FakeInput(event, button, 0, 0, 0, 0, 0)

@@ -1,0 +1,192 @@
+"""Windows as the window manager lists them, and which of them an input would reach."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import xcffib
+from xcffib import res, xproto
+
+from ligui.core.elements import quote
+from ligui.core.errors import Delivery, StaleTarget, ToolError
+from ligui.core.geometry import Box, Point
+from ligui.tools.desktop.backend import Window, WindowChange
+from ligui.tools.desktop.x11.server import Server
+from ligui.tools.desktop.x11.waiting import until
+
+_FROM_PAGER = 2  # Window managers obey a pager where they would ignore a program.
+_ICONIC = 3
+_NORTH_WEST_WITH_ALL_FOUR = xproto.Gravity.NorthWest | 0xF00 | _FROM_PAGER << 12
+_FOCUS_TIMEOUT = 5.0
+_CHANGE_TIMEOUT = 1.0
+
+
+class Windows:
+    """A window's id is its program's own window. Its box is that of the frame around it."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._knows_pids = server.has("X-Resource")
+        self.overlays: set[int] = set()
+        """Our own windows, which take no input."""
+
+    def manager_is_ready(self) -> bool:
+        """It lists its windows, if only none, once it has taken charge."""
+        return bool(self._server.property(self._server.root, "_NET_CLIENT_LIST")[0])
+
+    def ids(self) -> list[int]:
+        """Front to back."""
+        server = self._server
+        if server.numbers(server.root, "_NET_SUPPORTING_WM_CHECK"):
+            return server.numbers(server.root, "_NET_CLIENT_LIST_STACKING")[::-1]
+        return [window for window, is_popup in self._on_screen() if not is_popup]
+
+    def all(self) -> list[Window]:
+        return [window for window in map(self.find, self.ids()) if window]
+
+    def find(self, window: int | None) -> Window | None:
+        if window is None:
+            return None
+        try:
+            box = self._server.box(self.frame(window))
+        except xcffib.Error:
+            return None
+        app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
+        active, minimized = window == self.focused(), self._is(window, "HIDDEN")
+        return Window(window, self._title(window), app, box, self.pid(window), active, minimized)
+
+    def present(self, window: Window) -> Window:
+        if not (found := self.find(window.id)):
+            raise StaleTarget(f"The window {quote(window.title)} has closed.")
+        return found
+
+    def focused(self) -> int | None:
+        focus = self._server.core.GetInputFocus().reply().focus
+        if focus == xproto.InputFocus.PointerRoot:
+            focus = self._server.core.QueryPointer(self._server.root).reply().child
+        return self._owner(focus) if focus else None
+
+    def at(self, point: Point) -> int | None:
+        root = self._server.root
+        top = self._server.core.TranslateCoordinates(root, root, *point).reply().child
+        return self._owner(top) if top else None
+
+    def pid(self, window: int) -> int | None:
+        if self._knows_pids:
+            asked = res.ClientIdSpec.synthetic(window, res.ClientIdMask.LocalClientPID)
+            for answer in self._server.res.QueryClientIds(1, [asked]).reply().ids:
+                return int(answer.value[0])
+        return next(iter(self._server.numbers(window, "_NET_WM_PID")), None)
+
+    def frame(self, window: int) -> int:
+        return self._lineage(window)[-1]
+
+    def inner_box(self, window: int) -> Box:
+        size = self._server.core.GetGeometry(window).reply()
+        corner = self._server.core.TranslateCoordinates(window, self._server.root, 0, 0).reply()
+        return Box.of_size(corner.dst_x, corner.dst_y, size.width, size.height)
+
+    def popups(self, window: Window) -> list[Box]:
+        """The open menus and lists of the window's program."""
+        shown = [popup for popup, is_popup in self._on_screen() if is_popup and self.pid(popup) == window.pid]
+        return [box for box in map(self._box_if_open, shown) if box]
+
+    def is_uncovered(self, window: Window) -> bool:
+        frame = self.frame(window.id)
+        for other, _ in self._on_screen():
+            if other == frame:
+                return True
+            if (box := self._box_if_open(other)) and box.overlap(window.box):
+                break
+        return False
+
+    async def activate(self, window: Window) -> None:
+        server = self._server
+        if self.present(window).active and self.ids()[:1] == [window.id]:
+            return
+        if server.numbers(server.root, "_NET_SUPPORTING_WM_CHECK"):
+            for desktop in server.numbers(window.id, "_NET_WM_DESKTOP"):
+                if [desktop] not in (server.numbers(server.root, "_NET_CURRENT_DESKTOP"), [0xFFFFFFFF]):
+                    server.tell(server.root, "_NET_CURRENT_DESKTOP", desktop)
+            server.tell(window.id, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
+        else:
+            server.core.ConfigureWindow(window.id, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above])
+            server.core.SetInputFocus(xproto.InputFocus.PointerRoot, window.id, xproto.Time.CurrentTime)
+        if not await until(lambda: self.focused() == window.id, _FOCUS_TIMEOUT):
+            holder = self.find(self.focused())
+            reason = f"{quote(holder.title)} keeps it" if holder else "the window manager refused"
+            raise ToolError(f"{quote(window.title)} did not get the focus: {reason}.", delivery=Delivery.SENT)
+        await until(lambda: self.ids()[:1] == [window.id], 0.1)
+
+    async def move(self, window: Window, box: Box) -> None:
+        if self.present(window).minimized or self._is(window.id, "MAXIMIZED_VERT"):
+            await self.change(window, "restore")
+        before, inner = self.present(window).box, self.inner_box(window.id)
+        size = max(1, box.width - before.width + inner.width), max(1, box.height - before.height + inner.height)
+        self._server.tell(window.id, "_NET_MOVERESIZE_WINDOW", _NORTH_WEST_WITH_ALL_FOUR, box.left, box.top, *size)
+        await until(lambda: box == before or self.present(window).box != before, _CHANGE_TIMEOUT)
+
+    async def change(self, window: Window, change: WindowChange) -> None:
+        server, minimized = self._server, self.present(window).minimized
+        if change == "close":
+            server.tell(window.id, "_NET_CLOSE_WINDOW", xproto.Time.CurrentTime, _FROM_PAGER)
+            await until(lambda: self.focused() != window.id and window.id not in self.ids(), _CHANGE_TIMEOUT)
+        elif change == "minimize":
+            server.tell(window.id, "WM_CHANGE_STATE", _ICONIC)
+            await until(lambda: self._is(window.id, "HIDDEN") and self.focused() != window.id, _CHANGE_TIMEOUT)
+        else:
+            if minimized:
+                await self.activate(window)
+            wanted = change == "maximize"
+            both_ways = (server.atom(f"_NET_WM_STATE_MAXIMIZED_{way}") for way in ("VERT", "HORZ"))
+            before, was = self.present(window).box, self._is(window.id, "MAXIMIZED_VERT")
+            server.tell(window.id, "_NET_WM_STATE", wanted, *both_ways, _FROM_PAGER)
+            await until(lambda: was == wanted or self.present(window).box != before, _CHANGE_TIMEOUT)
+
+    def _title(self, window: int) -> str:
+        return self._server.text(window, "_NET_WM_NAME") or self._server.text(window, "WM_NAME")
+
+    def _is(self, window: int, state: str) -> bool:
+        return self._server.atom(f"_NET_WM_STATE_{state}") in self._server.numbers(window, "_NET_WM_STATE")
+
+    def _box_if_open(self, window: int) -> Box | None:
+        try:
+            return self._server.box(window)
+        except xcffib.Error:
+            return None
+
+    def _lineage(self, window: int) -> list[int]:
+        """The window and its ancestors below the root."""
+        lineage = [window]
+        while (parent := self._server.core.QueryTree(lineage[-1]).reply().parent) not in (0, self._server.root):
+            lineage.append(parent)
+        return lineage
+
+    def _owner(self, window: int) -> int | None:
+        """The listed window that this one is, lies in, frames, or is a menu of."""
+        listed = self.ids()
+        if window in listed:
+            return window
+        try:
+            lineage = self._lineage(window)
+            for ancestor in lineage:
+                if ancestor in listed:
+                    return ancestor
+        except xcffib.Error:
+            return None
+        for candidate in listed:
+            with suppress(xcffib.Error):
+                if self.frame(candidate) == lineage[-1]:
+                    return candidate
+        parents = [parent for parent in self._server.numbers(lineage[-1], "WM_TRANSIENT_FOR") if parent in listed]
+        pid = self.pid(window)
+        return next(iter(parents or [other for other in listed if pid and self.pid(other) == pid]), None)
+
+    def _on_screen(self) -> Iterator[tuple[int, bool]]:
+        """The root's visible children from front to back, each with whether it is a popup."""
+        core = self._server.core
+        children = [child for child in core.QueryTree(self._server.root).reply().children if child not in self.overlays]
+        for child, request in [(child, core.GetWindowAttributes(child)) for child in reversed(children)]:
+            with suppress(xcffib.Error):
+                found = request.reply()
+                if found.map_state == xproto.MapState.Viewable and found._class == xproto.WindowClass.InputOutput:
+                    yield child, bool(found.override_redirect)
