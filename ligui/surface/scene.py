@@ -64,6 +64,10 @@ class Scene:
         async for frame in self.surface.frames(edge):
             yield await self._masked(frame)
 
+    async def frame_of(self, place: Place) -> Box | None:
+        """The box from whose corner spots in a place can be measured. A page has none, since it scrolls."""
+        return None
+
     async def painted(self) -> None:
         """Finish the wait that an action whose result nobody read has put off."""
         if self._unpainted:

@@ -23,7 +23,6 @@ Within = Place | Callable[[], Awaitable[Place]] | None
 _FIRST_POLL, _SLOWEST_POLL = 0.01, 0.2
 _POINT_MARK = 12
 _VALUE_STATES = {"checked", "mixed", "selected", "disabled"}
-_SPOT_MATTERS = {"canvas", "img", "image", "figure", "video", "slider", "scrollbar", "progressbar", "terminal"}
 _LARGE = (200, 100)
 
 
@@ -69,7 +68,7 @@ async def resolve(
         try:
             place = await within() if callable(within) else within
             if aim.image and not (aim.role or aim.name or aim.text):
-                return await _by_picture(scene, aim)
+                return await _by_picture(scene, aim, place)
             return _by_description(aim, await scene.snapshot(caller, place, everything=everything), caller)
         except TargetNotFound:
             if everything and time.monotonic() >= deadline:
@@ -108,17 +107,21 @@ def _found(element: Element, snapshot: Snapshot, caller: Caller) -> Target:
 def _by_description(locator: Locator, snapshot: Snapshot, caller: Caller) -> Target:
     target = _found(matching.find(locator, snapshot), snapshot, caller)
     if locator.offset and target.element and (box := target.element.box):
-        target.point = Point(box.left + locator.offset[0], box.top + locator.offset[1])
-        if not box.holds(target.point):
+        target.point = _spot_in(box, locator.offset)
+        if target.point is None:
             raise TargetNotFound(f"{locator} is now too small to hold the spot {locator.offset}.")
         target.locator = target.locator and replace(target.locator, offset=locator.offset)
     return target
 
 
-async def _by_picture(scene: Scene, locator: Locator) -> Target:
+async def _by_picture(scene: Scene, locator: Locator, within: Place | None) -> Target:
     assert locator.image
     await scene.painted()
-    point = await crops.find_crop(scene.surface, locator.image)
+    frame = await scene.frame_of(within) if within else None
+    # A blank or repeated patch can only be told from its like by where it was.
+    point = _spot_in(frame, locator.offset) if frame and locator.offset else None
+    if not (point and crops.look_alike(locator.image, await crops.crop_at(scene.surface, point))):
+        point = await crops.find_crop(scene.surface, locator.image, frame)
     place = await scene.surface.place(point)
     if not matching.is_at(locator, place):
         raise TargetNotFound(f"The {locator} shows only in {place}, where it does not belong.")
@@ -154,14 +157,21 @@ async def _at_point(scene: Scene, caller: Caller, point: Point, space: Space | N
             described = matching.describe(target.element, target.snapshot)
             target.locator = replace(described, offset=_offset(point, target.element))
         else:
-            target.locator = matching.placed(Locator(image=target.crop), target.place)
+            frame = await scene.frame_of(target.place)
+            offset = (point.x - frame.left, point.y - frame.top) if frame else None
+            target.locator = matching.placed(Locator(image=target.crop, offset=offset), target.place)
     return target
 
 
+def _spot_in(box: Box, offset: tuple[int, int]) -> Point | None:
+    spot = Point(box.left + offset[0], box.top + offset[1])
+    return spot if box.holds(spot) else None
+
+
 def _offset(point: Point, element: Element) -> tuple[int, int] | None:
-    """A button does the same wherever it is hit. A canvas, a slider or a page of text does not."""
+    """A button does the same wherever it is hit. A map or a page of text does not."""
     box = element.box
-    if box and (element.role in _SPOT_MATTERS or "multiline" in element.states or _is_large(box)):
+    if box and ("multiline" in element.states or _is_large(box)):
         return point.x - box.left, point.y - box.top
     return None
 

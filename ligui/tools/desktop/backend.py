@@ -58,6 +58,9 @@ class DesktopBackend(Display, Protocol):
     def alive(self) -> bool:
         """False once the display is lost for good. A new backend then takes this one's place."""
 
+    def disregard(self, boxes: Sequence[Box]) -> None:
+        """What is drawn here, as on the strip, is no effect of an input: `settle` neither waits for it nor tells."""
+
     async def status(self) -> dict[str, Any]:
         """Which input path is in use, and why."""
 

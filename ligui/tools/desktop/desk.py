@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from ligui.core.caller import Caller
 from ligui.core.elements import Element, Place
+from ligui.core.geometry import Box
 from ligui.surface.protocol import Snapshot
 from ligui.surface.scene import Scene
 from ligui.tools.desktop import ocr
@@ -36,6 +37,10 @@ class Desk(Scene):
 
     async def window_of(self, place: Place) -> Window | None:
         return next((window for window in await self.backend.windows() if str(window.id) == place.id), None)
+
+    async def frame_of(self, place: Place) -> Box | None:
+        window = await self.window_of(place)
+        return window.box if window else None
 
     async def _read(self, caller: Caller, within: Place | None, everything: bool) -> Snapshot:
         snapshot = await super()._read(caller, within, everything)

@@ -66,6 +66,7 @@ class Screen:
             if not window.minimized:
                 boxes = [part for box in boxes for part in _uncovered(box, window.box)]
                 boxes += [window.box] if self.holds_approval(window) else []
+        self.backend.disregard(boxes)
         return boxes
 
     async def refocus(self, place: Place) -> None:

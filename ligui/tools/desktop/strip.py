@@ -5,12 +5,13 @@ from functools import cache
 from PIL import Image, ImageDraw, ImageFont
 
 from ligui.core.approval import Proposal
+from ligui.core.theme import COLORS
 from ligui.tools.desktop.backend import HOTKEYS
 
 SIZE = (760, 44)
 _MARGIN = 16
-_BACKGROUND, _TEXT, _HINT = "#140d0c", "#fff4ec", "#c9b3a8"
-_RED, _ORANGE, _YELLOW = "#e5251b", "#ff7a1a", "#ffc933"
+_BACKGROUND, _TEXT, _HINT = (COLORS[name].dark for name in ("background", "text", "muted"))
+_RED, _ORANGE, _YELLOW = (COLORS[name].dark for name in ("primary", "accent", "warning"))
 _FONTS = ("NotoSansCJK-Regular.ttc", "msyh.ttc", "wqy-microhei.ttc", "segoeui.ttf", "DejaVuSans.ttf")
 _KEYS = {signal: chord.title() for signal, chord in HOTKEYS.items()}
 _LONGEST = 300
