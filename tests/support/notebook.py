@@ -130,7 +130,8 @@ class Notebook:
         self.page.evaluate(
             f"""cells => {{
                 const shared = {_PANEL}.content.model.sharedModel, old = shared.cells.length;
-                shared.insertCells(old, cells.map(source => ({{cell_type: "code", source, metadata: {{trusted: true}}}})));
+                const metadata = {{trusted: true}};
+                shared.insertCells(old, cells.map(source => ({{cell_type: "code", source, metadata}})));
                 shared.deleteCellRange(0, old);
                 window.running = window.jupyterapp.commands.execute("notebook:run-all-cells").catch(() => {{}});
             }}""",
@@ -170,6 +171,14 @@ class Notebook:
     def close(self):
         self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
         self.page.close()
+
+
+def point_at(widget, x, y, **options):
+    """Click the live picture where it shows this point of a screen that is no wider than the picture."""
+    pad = widget.get_by_label("Take over the screen")
+    pad.wait_for()
+    shrink = widget.locator("canvas").evaluate("canvas => canvas.clientWidth / canvas.width")
+    pad.click(position={"x": x * shrink, "y": y * shrink}, **options)
 
 
 def value_of(reply):

@@ -11,7 +11,13 @@ export function diffCard({ path, rows, more, added, removed }) {
   return h(
     "figure.diff",
     {},
-    h("figcaption", {}, h("span.path", {}, path), h("span.added", {}, `+${added}`), h("span.removed", {}, `−${removed}`)),
+    h(
+      "figcaption",
+      {},
+      h("span.path", {}, path),
+      h("span.added", {}, `+${added}`),
+      h("span.removed", {}, `−${removed}`),
+    ),
     h(".lines", { tabindex: 0, role: "group", "aria-label": "Changes" }, h("table", {}, rows.map(row))),
     more && h(".more", {}, `${more.toLocaleString()} more lines are not shown.`),
   );

@@ -111,14 +111,23 @@ function card(request, send) {
   return node;
 }
 
+// Only for someone who is looking at the widget, and never from under their pointer.
+function reveal(slot) {
+  const { top, bottom } = slot.parentElement.getBoundingClientRect();
+  if (top < innerHeight && bottom > 0 && !slot.parentElement.matches(":hover"))
+    slot.scrollIntoView({ block: "nearest" });
+}
+
 export function requestSlot(send) {
   const node = h(".slot", { "aria-live": "polite" });
   let shown;
   return {
     node,
     update({ request }) {
-      if (request?.id !== shown) node.replaceChildren(...(request ? [card(request, send)] : []));
+      if (request?.id === shown) return;
       shown = request?.id;
+      node.replaceChildren(...(request ? [card(request, send)] : []));
+      if (request) reveal(node);
     },
   };
 }
