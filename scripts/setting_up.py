@@ -13,7 +13,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
 TO_RUN = """
-    xvfb openbox dbus at-spi2-core libxcb1 x11-xkb-utils chromium mousepad
+    xvfb openbox dbus at-spi2-core libxcb1 x11-xkb-utils xdg-utils chromium mousepad
     fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji adwaita-icon-theme
 """.split()  # noqa: SIM905
 TO_TEST = """

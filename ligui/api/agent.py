@@ -72,7 +72,7 @@ class Agent:
         return self._start(task, attach, output, blocking=False)
 
     def batch(self, prompt: str, table: Any, **options: Any) -> Any:
-        """Run `prompt` once for each row, with the row's values in place of `{{column}}`."""
+        """Run `prompt` once for each row, with the row's values in place of `{column}`."""
         from ligui.api.batch import run_agent_batch
 
         return run_agent_batch(self, prompt, table, **options)

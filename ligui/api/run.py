@@ -61,6 +61,11 @@ class Run:
     def follow(self, job: runtime.Job[Any], idle: Callable[[], None]) -> None:
         self._job, self._idle = job, idle
 
+    def idle(self) -> None:
+        """What the user's thread must do now and then while it waits for this run."""
+        if self._idle:
+            self._idle()
+
     def wait(self) -> "Run":
         """Block until it has ended. An interrupt stops it."""
         if self._job:
@@ -119,11 +124,18 @@ class Run:
         return pandas.DataFrame(rows, columns=[*columns, "result"])
 
     def __repr__(self) -> str:
-        return f"<Run {self.id} {self.status}: {self.answer[:200]!r}>"
+        # Without the answer, which may quote a private screen: a notebook saves this text.
+        return f"<Run {self.id} {self.status}>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        from ligui.views.choose import in_notebook
         from ligui.views.report import notebook_record
 
+        if in_notebook():
+            from ligui.views.notebook.view import is_on_show
+
+            if is_on_show(self.id):
+                return None
         return notebook_record(self.record)
 
     def _control(self) -> Control:

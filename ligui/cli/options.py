@@ -30,3 +30,10 @@ def secrets_from_environment(names: list[str] | None) -> dict[str, str]:
         if not os.environ.get(name):
             raise UsageError(f"--secret {name}: the environment variable {name} is not set. Set it first.")
     return {name: os.environ[name] for name in names or ()}
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    for pair in given or ():
+        if "=" not in pair:
+            raise UsageError(f"{option} takes NAME=VALUE, not {pair!r}.")
+    return dict(pair.split("=", 1) for pair in given or ())

@@ -49,7 +49,11 @@ class MissingCredential(SetupError):
 class MissingExtra(SetupError):
     @classmethod
     def named(cls, extra: str, needed_for: str) -> "MissingExtra":
-        return cls(f'{needed_for} needs the "{extra}" extra. In your clone of ligui, run: pip install ".[{extra}]"')
+        return cls(f'{needed_for} needs the "{extra}" extra. {cls.command(extra)}')
+
+    @staticmethod
+    def command(extra: str) -> str:
+        return f'In your clone of ligui, run: pip install ".[{extra}]"'
 
 
 class UsageError(LiguiError, ValueError):

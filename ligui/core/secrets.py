@@ -73,6 +73,10 @@ class Secrets:
     def names(self) -> tuple[str, ...]:
         return tuple(self._declared)
 
+    @property
+    def declared(self) -> dict[str, Secret]:
+        return dict(self._declared)
+
     def declare(self, name: str, source: SecretSource) -> None:
         secret = source if isinstance(source, Secret) else Secret(source)
         if not _PLACEHOLDER.fullmatch(placeholder(name)):

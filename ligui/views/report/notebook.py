@@ -41,11 +41,14 @@ def notebook_record(record: Record) -> str:
     picture = ""
     if shown and settings.pictures and not hidden:
         picture = picture_tag(shown, None, _PICTURE_EDGE, "The last screen", "max-width:100%;border-radius:6px")
+    answer = (
+        "The answer may quote your screen, so it is not saved here. Read it as run.answer." if hidden else record.answer
+    )
     omitted = "Pictures and text from your own screen or logged-in browser are not saved here. " if hidden else ""
     return f"""<div class="ligui-record tex2jax_ignore mathjax_ignore" style="{_CARD};max-width:900px;line-height:1.5">
 <div style="{_TEXT}"><b style="color:{COLORS["primary"].dark};margin-right:8px">厉鬼</b>\
 <span style="{badge}">{record.status.replace("_", " ")}</span> <b>{escape(record.task)}</b></div>
-<div style="{_TEXT};margin:8px 0">{escape(record.answer)}</div>{picture}
+<div style="{_TEXT};margin:8px 0">{escape(answer)}</div>{picture}
 <details><summary style="cursor:pointer;display:list-item">{counted(len(steps), "step")}</summary>{rows}</details>
 <div style="{_QUIET};margin-top:6px">{figures}</div>
 <div style="{_QUIET}">{omitted}Full report: ligui runs report {escape(record.id)}</div></div>"""

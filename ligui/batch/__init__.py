@@ -1,0 +1,1 @@
+"""A workflow or a prompt, once for each row of a table."""

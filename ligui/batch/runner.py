@@ -1,0 +1,131 @@
+"""Running a batch's items on its workers. Each is in the ledger before its first input."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+from uuid import uuid4
+
+from ligui.batch.items import Item
+from ligui.batch.ledger import NOT_RUN, Entry, Ledger, RowResult
+from ligui.batch.recognise import Known
+from ligui.core.errors import LiguiError, SetupError, UsageError
+
+OnChange = Literal["halt", "skip", "run"]
+
+_LISTED_CHANGES = 20
+
+
+class Worker(Protocol):
+    async def run(self, item: Item, begin: Callable[[], None]) -> RowResult:
+        """Calls `begin` before the first input, and sends none if that raises."""
+
+    async def close(self) -> None: ...
+
+
+class BatchOver(LiguiError):
+    """From a worker, before it begins an item: no more can be run."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    retry: bool = False
+    again: bool = False
+    changed: OnChange = "halt"
+    limit: int | None = None
+    max_failures: int = 5
+
+    def __post_init__(self) -> None:
+        if self.changed not in ("halt", "skip", "run"):
+            raise UsageError(f'changed cannot be {self.changed!r}. Choose "halt", "skip" or "run".')
+        if (self.limit or 0) < 0 or self.max_failures < 1:
+            raise UsageError("limit cannot be below 0, nor max_failures below 1.")
+
+
+class Batch:
+    def __init__(self, items: Sequence[Item], known: Known, ledger: Ledger, source: str, choices: Choices) -> None:
+        if known.changes and choices.changed == "halt" and not choices.again:
+            raise UsageError(_changes_message(list(known.changes.values())))
+        self.items = items
+        self.results: list[RowResult] = [
+            known.entries.get(position) or RowResult(status=NOT_RUN, acted=False, error="")
+            for position in range(len(items))
+        ]
+        due = [position for position in range(len(items)) if _is_due(position, known, choices)]
+        self.skipped = len(items) - len(due)
+        self.due = due[: choices.limit]
+        self.ran: list[RowResult] = []
+        self.failed = 0
+        self.notes: list[str] = []
+        self.halted = ""
+        """Why it ended early."""
+        self._known, self._ledger, self._source, self._choices = known, ledger, source, choices
+        self._failures_in_a_row = 0
+
+    async def run(self, workers: Sequence[Worker], progress: Callable[[int, Item | None], None]) -> None:
+        """`progress` hears of each worker's next item, and of None when that has ended."""
+        queue = deque(self.due)
+
+        async def work(number: int, worker: Worker) -> None:
+            try:
+                while queue and not self.halted:
+                    progress(number, self.items[queue[0]])
+                    await self._run_item(queue.popleft(), worker)
+                    progress(number, None)
+            except BatchOver as reason:
+                self.halted = str(reason)
+            except Exception as error:
+                self.halted = str(error)
+                raise
+            finally:
+                await worker.close()
+
+        endings = await asyncio.gather(*(work(*numbered) for numbered in enumerate(workers)), return_exceptions=True)
+        if error := next(filter(None, endings), None):
+            raise error
+
+    def stop(self) -> None:
+        """Let the rows that have begun finish, and begin no other."""
+        self.halted = "Stopped by the person."
+
+    async def _run_item(self, position: int, worker: Worker) -> None:
+        item, earlier = self.items[position], self._known.entries.get(position)
+        begun = Entry(id=earlier.id if earlier else uuid4().hex, values=item.identity, source=self._source)
+
+        def begin() -> None:
+            self._ledger.write(begun)
+            self.results[position] = begun
+
+        try:
+            result = await worker.run(item, begin)
+        except (BatchOver, SetupError):
+            raise
+        except Exception as error:
+            lost = self.results[position] is begun
+            result = RowResult() if lost else RowResult(status="failed", acted=False, error=str(error))
+        if result.acted or result.finished or not earlier:
+            self._ledger.write(begun.model_copy(update=dict(result)))
+        else:  # This attempt entered nothing, so what the earlier one may have entered still stands.
+            self._ledger.write(earlier)
+        self.results[position] = result
+        self.ran.append(result)
+        self.failed += not result.finished
+        self._failures_in_a_row = 0 if result.finished else self._failures_in_a_row + 1
+        if self._failures_in_a_row >= self._choices.max_failures:
+            self.halted = f"Stopped after {self._failures_in_a_row} failures in a row. The last: {result.error}"
+
+
+def _is_due(position: int, known: Known, choices: Choices) -> bool:
+    entry = known.entries.get(position)
+    if entry is None or choices.again:
+        return True
+    return (position in known.changes and choices.changed == "run") if entry.finished else choices.retry
+
+
+def _changes_message(changes: list[str]) -> str:
+    more = [f"And {len(changes) - _LISTED_CHANGES} more."] if len(changes) > _LISTED_CHANGES else []
+    advice = 'Undo the changes, or pass --changed skip or --changed run (changed="skip" or "run").'
+    return "\n".join(
+        ["No row was run, because rows that were entered have changed:", *changes[:_LISTED_CHANGES], *more, advice]
+    )
