@@ -1,7 +1,8 @@
 // Draws what Python sends, and sends back the person's changes. Memories only ever become text nodes.
 const HEIGHT = 400;
-const MOST_NODES = 50;
-const MOST_LABELLED_LINKS = 12;
+const LEAST_WIDTH = 560;
+const MOST_NODES = 36;
+const MOST_LABELLED_LINKS = 8;
 const SVG_TAGS = new Set(["svg", "g", "circle", "line", "path", "text", "title"]);
 
 function make(tag, attributes = {}, ...children) {
@@ -56,6 +57,7 @@ function drawLink({ start, end, relationType }, near, labelled) {
 function drawGraph(picture, width, selected, select) {
   const { nodes, links } = connected(picture);
   layOut(nodes, links, width, HEIGHT);
+  const labelOf = (name) => (nodes.length > CROWD ? shortened(name.replace(/^\w+:(?=.)/, ""), 14) : shortened(name, 24));
   const drawNode = (node) =>
     make(
       "g",
@@ -76,12 +78,11 @@ function drawGraph(picture, width, selected, select) {
       },
       make("title", {}, node.name),
       make("circle", { r: radiusOf(node) }),
-      make("text", { y: radiusOf(node) + 14 }, shortened(node.name, nodes.length > 20 ? 14 : 24)),
+      make("text", { y: radiusOf(node) + 14 }, labelOf(node.name)),
     );
-  const drawnLinks = links.map((link) => {
-    const near = [link.start.name, link.end.name].includes(selected);
-    return drawLink(link, near, near || links.length <= MOST_LABELLED_LINKS);
-  });
+  const near = links.filter(({ start, end }) => start.name === selected || end.name === selected);
+  const labelled = [links, near].find((some) => some.length <= MOST_LABELLED_LINKS) ?? [];
+  const drawnLinks = links.map((link) => drawLink(link, near.includes(link), labelled.includes(link)));
   return make("svg", { viewBox: `0 0 ${width} ${HEIGHT}` }, ...drawnLinks, ...nodes.map(drawNode));
 }
 
@@ -169,7 +170,7 @@ function render({ model, el }) {
     count.textContent = countOf(answer, search.value);
     canvas.replaceChildren(
       answer.nodes.length
-        ? drawGraph(answer, canvas.clientWidth || 600, selected, select)
+        ? drawGraph(answer, Math.max(canvas.clientWidth, LEAST_WIDTH), selected, select)
         : hint(search.value ? "Nothing matches." : "Nothing is remembered yet. Tell an agent: “Remember that…”"),
     );
     if (hadFocus) canvas.querySelector("[aria-pressed=true]")?.focus();

@@ -1,3 +1,5 @@
+const CROWD = 12;
+
 // Places nodes in a box: relations pull, and every pair pushes. The same graph always looks the same.
 function layOut(nodes, links, width, height) {
   const ideal = Math.min(150, 0.8 * Math.sqrt((width * height) / nodes.length));
@@ -29,6 +31,21 @@ function layOut(nodes, links, width, height) {
   }
   fit(nodes, "x", width, 76);
   fit(nodes, "y", height, 36);
+  if (nodes.length > CROWD) snapToCells(nodes, links, width, height);
+}
+
+// In a crowd each node takes a cell of its own, so that no label covers another. Hubs choose first.
+function snapToCells(nodes, links, width, height) {
+  const [columns, rows] = [Math.floor(width / 100 - 0.5), Math.floor(height / 50)];
+  const cells = Array.from({ length: columns * rows }, (_, i) => {
+    const [column, row] = [i % columns, Math.floor(i / columns)];
+    return { x: ((column + 0.5 + (row % 2) / 2) * width) / (columns + 0.5), y: ((row + 0.4) * height) / rows };
+  });
+  const degree = (node) => links.filter(({ start, end }) => start === node || end === node).length;
+  for (const node of [...nodes].sort((a, b) => degree(b) - degree(a))) {
+    const distance = (cell) => Math.hypot(cell.x - node.x, cell.y - node.y);
+    Object.assign(node, cells.sort((a, b) => distance(a) - distance(b)).shift());
+  }
 }
 
 function fit(nodes, axis, size, margin) {

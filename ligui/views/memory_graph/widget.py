@@ -8,7 +8,7 @@ import anywidget
 from ligui.core import theme
 from ligui.core.errors import LiguiError, UsageError
 
-MOST_ENTITIES = 40
+MOST_ENTITIES = 30
 _MOST_RELATIONS = 400
 _HERE = Path(__file__).parent
 
