@@ -92,7 +92,7 @@ def compare(size: int, rounds: int, target: float) -> float:
         for name in ("ligui-memory.jsonl", "reference.jsonl"):
             (folder / name).write_text(text, encoding="utf-8")
             sync(folder / name)
-        command = ["-m", "ligui", "mcp", "--tools", "memory"]
+        command = ["-m", "ligui", "mcp", "--tools", "memory", "--approval", "auto"]
         ours = stack.enter_context(closing(Server(sys.executable, command, {"DSH_HOME": str(folder)})))
         theirs = stack.enter_context(closing(Server(**reference_server(folder / "reference.jsonl"))))
         started = time.perf_counter()

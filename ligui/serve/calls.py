@@ -7,6 +7,7 @@ result, and calls again with the answer. Either way the action that was shown wa
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
@@ -74,8 +75,9 @@ class Calls:
         return False
 
     async def _follow(self, exchange: _Exchange) -> Step | types.InputRequiredResult:
+        either: list[asyncio.Future[Any]] = [exchange.work, exchange.asked]
         try:
-            await asyncio.wait([exchange.work, exchange.asked], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             exchange.work.cancel()
             raise

@@ -50,8 +50,8 @@ async def serve(
         stack.enter_context(caller.events.heard_by(partial(_end_pause_soon, caller)))
         await stack.enter_async_context(calls.dispatcher.session())
         server = _server(calls, await _instructions(toolsets, caller))
-        streams = await stack.enter_async_context(stdio_server(stdio, stdio))
-        await server.run(*streams, server.create_initialization_options())
+        incoming, outgoing = await stack.enter_async_context(stdio_server(stdio, stdio))
+        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def _server(calls: Calls, instructions: str) -> Server:

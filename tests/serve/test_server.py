@@ -6,12 +6,17 @@ import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from mcp import Client, StdioServerParameters, types
 from PIL import Image
 
+from ligui.core.caller import Caller
 from ligui.core.runtime import block
+from ligui.dispatch.policy import Policy
+from ligui.serve.calls import Calls
+from ligui.tools.workspace.files import FilesToolset
 from tests.support.basics import ligui_command, need
 from tests.support.memory import entity
 
@@ -89,6 +94,22 @@ def test_an_answer_covers_the_call_that_was_shown_once(talk, tmp_path):
 
     talk(conversation, elicitation_callback=lambda *_: pytest.fail("the test answers by itself"))
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+
+
+def test_a_question_that_the_client_drops_does_not_block_later_calls(tmp_path, monkeypatch):
+    monkeypatch.setattr("ligui.serve.calls.PATIENCE", 0.05)
+    capabilities = types.ClientCapabilities(elicitation=types.ElicitationCapability())
+    context = SimpleNamespace(session=SimpleNamespace(client_capabilities=capabilities), protocol_version="2026-07-28")
+    calls = Calls([FilesToolset(tmp_path)], Caller.model(), Policy())
+
+    def call(name, **params):
+        return block(calls.handle(context, types.CallToolRequestParams(name=name, **params)))
+
+    state = call("write_file", arguments=WRITE).request_state
+    assert call("list_files").ok
+    yes = {"approval": types.ElicitResult(action="accept")}
+    assert "expired" in call("write_file", arguments=WRITE, request_state=state, input_responses=yes).text
+    assert not (tmp_path / "a.txt").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a virtual desktop")

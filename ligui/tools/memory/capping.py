@@ -17,7 +17,8 @@ _SHORTEST_PIECE = 1_000
 def capped(graph: Graph, names: Collection[str] | None, query: str = "") -> Record:
     """Like `Graph.part`, with a `note` that counts what was left out."""
     wanted = graph.entities if names is None else names
-    entities, room, observations_left = [], MAX_CHARACTERS - _FOR_RELATIONS, 0
+    entities: list[Record] = []
+    room, observations_left = MAX_CHARACTERS - _FOR_RELATIONS, 0
     for position, name in enumerate(wanted):
         entity = public(graph.entities[name])
         room -= len(name) + len(entity["entityType"]) + _PUNCTUATION

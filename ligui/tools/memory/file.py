@@ -46,6 +46,7 @@ class MemoryFile:
         self.path = path
         self._turn = threading.Lock()
         self._has_appended = False
+        self._graph: Graph
         self._forget()
 
     @contextmanager

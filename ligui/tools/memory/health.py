@@ -12,4 +12,4 @@ def checks() -> list[Check]:
             problem, size = file.damage(), len(graph.entities)
     except LiguiError as error:
         problem, size = str(error), 0
-    return [Check("Memory", not problem, problem or f"{size:,} entities in {file.path}", optional=True)]
+    return [Check("Memory", not problem, problem or f"{file.path} (entities: {size:,})", optional=True)]

@@ -66,9 +66,13 @@ class Catalogue:
         check_name(name)
         if not description.strip():
             raise UsageError("A skill needs a description that says when to use it.")
-        known = self.scan().skills.get(name)
+        skills = self.scan().skills
+        known = skills.get(name)
         is_users = known is not None and not known.path.is_relative_to(shipped("skills"))
         path = (known.path if known and is_users else home() / "skills" / name / FILE_NAME).resolve()
+        for other in skills.values():
+            if other is not known and other.path.resolve() == path:
+                raise UsageError(f'{path} already holds the skill "{other.name}". Choose another name.')
         front = deepcopy(known.front_matter) if known else {}
         front.update({"name": name, "description": " ".join(description.split())})
         return Change(path, read_text(path), skill_text(front, body))

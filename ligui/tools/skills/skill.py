@@ -13,7 +13,7 @@ FILE_NAME = "SKILL.md"
 
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _LONGEST_NAME = 128
-_PARTS = re.compile(r"(---\n(?:.*?\n)??)---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
+_PARTS = re.compile(r"(---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
 _SWITCHES = {"userInvocable": "user-invocable", "disableModelInvocation": "disable-model-invocation"}
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -44,7 +44,7 @@ def check_name(name: str) -> None:
 
 
 def read_skill(path: Path) -> Skill:
-    text = (read_text(path) or "").removeprefix("\ufeff").replace("\r\n", "\n")
+    text = re.sub(r"\r\n?", "\n", (read_text(path) or "").removeprefix("\ufeff"))
     if not (parts := _PARTS.fullmatch(text)):
         raise UsageError(f"{path}: line 1 must be ---, followed by name and description, and then --- again.")
     front = parse_yaml(parts[1], path)

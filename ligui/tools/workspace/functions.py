@@ -40,7 +40,9 @@ def function_tool(function: Callable[..., Any]) -> FunctionTool:
             for parameter in inspect.signature(function).parameters.values()
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) and parameter.name not in fixed
         ]
-        hints = get_type_hints(original if inspect.isroutine(original) else original.__call__, include_extras=True)
+        hints = get_type_hints(
+            original if inspect.isroutine(original) else type(original).__call__, include_extras=True
+        )
         # Numbered fields with aliases, since a parameter may be named like a method of the model.
         fields: dict[str, Any] = {
             f"field_{number}": _field(parameter, hints.get(parameter.name, Any), notes.get(parameter.name))

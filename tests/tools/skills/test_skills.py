@@ -101,6 +101,8 @@ def test_saving_refuses_bad_names_and_secrets_and_spares_what_we_ship(tmp_path, 
     assert "cannot be named" in model("save_skill", name="../up", description="x", body="x").text
     assert "holds a secret" in model("save_skill", name="login", description="x", body="Type hunter2").text
     assert not home.exists()
+    write(home / "skills/taken/SKILL.md", "other")
+    assert "already holds" in model("save_skill", name="taken", description="x", body="x").text
     assert model("save_skill", name="ligui-memory", description="Mine", body="x").ok
     assert Catalogue(tmp_path).folders()["ligui-memory"] == home / "skills/ligui-memory"
 
