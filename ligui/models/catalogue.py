@@ -34,6 +34,8 @@ class Traits(BaseModel):
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] | None = None
     finish_reason: bool = True
     """False for a Chat server that never says how a reply ended."""
+    cache: bool = True
+    """False for a gateway that refuses the marks for prompt caching."""
     timeout: PositiveFloat = 600
     """Seconds of silence after which a request is given up."""
     price: Price | None = None

@@ -87,7 +87,7 @@ def _own_model(model: "Model", effort: str | None) -> ModelClient:
     from pydantic_ai.models import Model
 
     if not isinstance(model, Model):
-        raise UsageError(f'model must be "route/model" or a pydantic-ai Model, not a {type(model).__name__}.')
+        raise UsageError(f'model must be "route/model" or a pydantic-ai Model, not {type(model).__name__}.')
     traits = getattr(model, "ligui_traits", None) or traits_of(model.system, model.model_name)
     name = f"{model.system}/{model.model_name}"
     return ModelClient(name, effort, traits, partial(adopt, model, traits, effort), model.system)

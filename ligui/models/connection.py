@@ -15,10 +15,11 @@ _ANTHROPIC_MAX_TOKENS = 32_000
 _NO_KEY = "none"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Connection:
     model: "Model"
     settings: "ModelSettings"
+    streams: bool = True
 
 
 def vendor_of(route: Route) -> str | None:
@@ -36,18 +37,22 @@ def connect(route: Route, model_id: str, key: str | None, traits: Traits, effort
     model = build(route, model_id, key or _NO_KEY, traits)
     # Retries are ours, so that the wait is shown and a stream that breaks is covered too.
     settings: dict[str, Any] = {"max_retries": 0, "timeout": traits.timeout}
-    if route.headers:
-        settings["extra_headers"] = dict(route.headers)
+    headers = dict(route.headers)
     if route.api == "anthropic-messages":
         settings["max_tokens"] = min(_ANTHROPIC_MAX_TOKENS, traits.context_window // 4)
-    return Connection(model, cast("ModelSettings", settings | adopt(model, traits, effort).settings))
+        if key:  # The SDK sends a bearer token; many gateways know only this header.
+            headers.setdefault("x-api-key", key)
+    if headers:
+        settings["extra_headers"] = headers
+    return Connection(model, cast("ModelSettings", settings | dict(adopt(model, traits, effort).settings)))
 
 
 def adopt(model: "Model", traits: Traits, effort: str | None) -> Connection:
     """Settings for any model. Those that it came with stay."""
-    # Requests hold pictures of the user's screen, which a Responses server would otherwise keep.
-    settings: dict[str, Any] = {"cache": True, "openai_store": False} if _is_responses(model) else {"cache": True}
-    if model.profile.get("anthropic_binds_thinking_blocks") and effort != "off" and model.system == "anthropic":
+    settings: dict[str, Any] = {"cache": traits.cache}
+    if is_a(model, "OpenAIResponsesModel"):
+        settings["openai_store"] = False  # Requests hold pictures of the user's screen.
+    if is_a(model, "AnthropicModel") and model.profile.get("anthropic_binds_thinking_blocks") and effort != "off":
         # Dropping old screenshots changes what earlier thinking was bound to; by default that is a 400.
         binding = {"prefix_mismatch_behavior": "drop_block"}
         settings["anthropic_thinking"] = {"type": "adaptive", "display": "summarized", "block_binding": binding}
@@ -61,8 +66,9 @@ def adopt(model: "Model", traits: Traits, effort: str | None) -> Connection:
     return Connection(model, cast("ModelSettings", {name: v for name, v in settings.items() if name not in own}))
 
 
-def _is_responses(model: "Model") -> bool:
-    return any(kind.__name__ == "OpenAIResponsesModel" for kind in type(model).__mro__)
+def is_a(model: "Model", class_name: str) -> bool:
+    """By name, since importing the class would load its SDK."""
+    return any(kind.__name__ == class_name for kind in type(model).__mro__)
 
 
 def _chat(route: Route, model_id: str, key: str, traits: Traits) -> "Model":
@@ -72,6 +78,8 @@ def _chat(route: Route, model_id: str, key: str, traits: Traits) -> "Model":
     profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=traits.finish_reason)
     if field := traits.max_tokens_field or (None if route.built_in else "max_tokens"):
         profile["openai_chat_supports_max_completion_tokens"] = field == "max_completion_tokens"
+    if not route.built_in:  # Or an effort would be dropped for a name that the library does not know.
+        profile["supports_thinking"] = True
     model, provider = _chat_classes(route.name)
     return cast("Model", model(model_id, provider=provider(api_key=key, base_url=route.base_url), profile=profile))
 
@@ -94,9 +102,13 @@ def _chat_classes(route_name: str) -> tuple[Any, Any]:
 
 def _responses(route: Route, model_id: str, key: str, traits: Traits) -> "Model":
     from pydantic_ai.models.openai import OpenAIResponsesModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    return OpenAIResponsesModel(model_id, provider=OpenAIProvider(api_key=key, base_url=route.base_url))
+    # The library goes by the model's name, and would not send back the reasoning of one that it does not know.
+    reasons = OpenAIModelProfile(supports_thinking=True, openai_supports_encrypted_reasoning_content=True)
+    provider = OpenAIProvider(api_key=key, base_url=route.base_url)
+    return OpenAIResponsesModel(model_id, provider=provider, profile=None if route.built_in else reasons)
 
 
 def _messages(route: Route, model_id: str, key: str, traits: Traits) -> "Model":

@@ -1,10 +1,11 @@
 """Where models are served: seven built-in routes, and the gateways under `providers:` in `ligui.yml`."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, StringConstraints, model_validator
 
 from ligui.core.errors import UsageError, suggest
 from ligui.store.settings import read_setting, settings_path
@@ -107,6 +108,22 @@ class Provider(_DshShaped):
     headers: dict[str, str] = {}
     models: list[ListedModel] = []
 
+    @model_validator(mode="before")
+    @classmethod
+    def _check_unshown(cls, entry: Any) -> Any:
+        """Checked on the whole entry, so that no error quotes a value that may be a key."""
+        if not isinstance(entry, dict):
+            return entry
+        advice = "Save the key itself with: ligui models key ROUTE"
+        if any(str(name).lower().replace("_", "") in ("key", "apikey") for name in entry):
+            raise ValueError(f"a key does not belong in this file; give apiKeyEnv a variable's name. {advice}")
+        if not str(entry.get("apiKeyEnv")).isidentifier():
+            raise ValueError(f"apiKeyEnv must name a variable, such as LOCAL_API_KEY. {advice}")
+        headers = entry.get("headers", {})
+        if not isinstance(headers, dict) or not all(re.fullmatch("[ -~]+", f"{k}{v}") for k, v in headers.items()):
+            raise ValueError("headers must be `Name: value` pairs in printable ASCII")
+        return entry
+
 
 def providers() -> dict[str, Provider]:
     return read_setting("providers", {}, dict[Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")], Provider])
@@ -120,12 +137,6 @@ def providers_as_data() -> dict[str, dict[str, Any]]:
 def all_routes() -> dict[str, Route]:
     routes = {route.name: route for route in BUILT_IN}
     for name, provider in providers().items():
-        # The value is not shown: a key pasted here by mistake must not reach a notebook.
-        if provider.key_variable is not None and not provider.key_variable.isidentifier():
-            raise UsageError(
-                f'{settings_path()}: apiKeyEnv of "{name}" must name a variable, such as LOCAL_API_KEY. '
-                f"Save the key itself with: ligui models key {name}"
-            )
         routes[name] = _changed(routes[name], provider) if name in routes else _gateway(name, provider)
     return routes
 

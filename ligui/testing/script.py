@@ -87,7 +87,12 @@ class Refusal(Exception):
     def __init__(self, message: str, status: int = 400, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.status = status
-        self.retry_after = retry_after
+        self.headers: dict[str, str] = {}
+        if retry_after is not None:
+            whole = retry_after == int(retry_after)
+            self.headers = (
+                {"retry-after": str(int(retry_after))} if whole else {"retry-after-ms": f"{retry_after * 1000:g}"}
+            )
 
 
 class Broken(Exception):

@@ -33,8 +33,7 @@ class ScriptedModel(FunctionModel):
             # In a thread, so that a function in the script may block.
             turn = await asyncio.to_thread(self._script.answer, request)
         except Refusal as refusal:
-            headers = {"retry-after": str(refusal.retry_after)} if refusal.retry_after else None
-            raise ModelHTTPError(refusal.status, self.model_name, str(refusal), headers=headers) from None
+            raise ModelHTTPError(refusal.status, self.model_name, str(refusal), headers=refusal.headers) from None
         if not any(part.content or part.tool for part in turn.parts):
             yield ""
         for index, part in enumerate(turn.parts):

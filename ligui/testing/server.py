@@ -161,9 +161,14 @@ class _Handler(BaseHTTPRequestHandler):
         # A client that is stopped hangs up.
         with suppress(ConnectionError):
             try:
-                self._stream(self.owner._answer(wire, self.owner._accept(wire, self.path, headers, raw)))
+                request = self.owner._accept(wire, self.path, headers, raw)
+                frames = self.owner._answer(wire, request)
+                if wire is responses and not request.body.get("stream"):
+                    self._send(200, responses.whole(frames))
+                else:
+                    self._stream(frames)
             except Refusal as refusal:
-                self._send(refusal.status, wire.error(refusal.status, str(refusal)), refusal.retry_after)
+                self._send(refusal.status, wire.error(refusal.status, str(refusal)), refusal.headers)
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
@@ -176,12 +181,12 @@ class _Handler(BaseHTTPRequestHandler):
             name = f"event: {frame['type']}\n" if isinstance(frame, dict) and "type" in frame else ""
             self.wfile.write(f"{name}data: {frame if isinstance(frame, str) else json.dumps(frame)}\n\n".encode())
 
-    def _send(self, status: int, body: Json, retry_after: float | None = None) -> None:
+    def _send(self, status: int, body: Json, headers: dict[str, str] | None = None) -> None:
         data = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))
-        if retry_after is not None:
-            self.send_header("retry-after", f"{retry_after:g}")
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(data)

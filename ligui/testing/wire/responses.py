@@ -1,6 +1,7 @@
 """OpenAI Responses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ligui.testing.script import Message, Part, Request, Turn
 from ligui.testing.wire.rules import SIGNATURE, Json, Tokens, blocks, count_image_url, require
@@ -45,12 +46,12 @@ def stream(request: Request, turn: Turn, tokens: Tokens) -> Iterator[Json | str]
     yield {"type": "response.created", "response": response | {"status": "in_progress", "output": []}}
     output = []
     for index, part in enumerate(turn.parts):
-        started, delta, whole = _item(part, "".join(turn.pieces(part)))
+        started, delta, ended = _item(part, "".join(turn.pieces(part)))
         at = {"output_index": index, "item_id": started["id"], "content_index": 0, "summary_index": 0}
         yield {"type": "response.output_item.added", "item": started} | at
         yield from ({"type": f"response.{delta}.delta", "delta": piece} | at for piece in turn.pieces(part))
         turn.break_after(part)
-        output.append(started | whole)
+        output.append(started | ended)
         yield {"type": "response.output_item.done", "item": output[-1]} | at
     usage = {
         "input_tokens": tokens.input,
@@ -66,14 +67,20 @@ def stream(request: Request, turn: Turn, tokens: Tokens) -> Iterator[Json | str]
     yield {"type": f"response.{status}", "response": response | ending}
 
 
+def whole(frames: Iterable[Any]) -> Json:
+    """The answer to a request that does not stream."""
+    *_, last = frames
+    return dict(last["response"])
+
+
 def _item(part: Part, content: str) -> tuple[Json, str, Json]:
     """The item as it starts, the name of its delta events, and what it holds in the end."""
     if part.kind == "call":
         call = {"type": "function_call", "id": f"fc_{part.id}", "call_id": part.id, "name": part.tool, "arguments": ""}
         return call, "function_call_arguments", {"arguments": content}
     if part.kind == "thinking":
-        whole = {"summary": [{"type": "summary_text", "text": content}], "encrypted_content": SIGNATURE}
-        return {"type": "reasoning", "id": f"rs_{part.id}", "summary": []}, "reasoning_summary_text", whole
+        ended = {"summary": [{"type": "summary_text", "text": content}], "encrypted_content": SIGNATURE}
+        return {"type": "reasoning", "id": f"rs_{part.id}", "summary": []}, "reasoning_summary_text", ended
     message = {"type": "message", "id": f"msg_{part.id}", "role": "assistant", "content": []}
     return message, "output_text", {"content": [{"type": "output_text", "text": content, "annotations": []}]}
 
