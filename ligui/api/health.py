@@ -14,6 +14,8 @@ from ligui.store.home import home
 from ligui.store.settings import settings_path
 from ligui.tools.browser import health as browser
 from ligui.tools.desktop import health as desktop
+from ligui.tools.memory import health as memory
+from ligui.tools.skills import health as skills
 
 _EXTRAS = {
     "lab": ("jupyterlab", "JupyterLab"),
@@ -29,6 +31,8 @@ def checks() -> list[Check]:
         "Models": models.checks,
         "Desktop": desktop.checks,
         "Browser": browser.checks,
+        "Memory": memory.checks,
+        "Skills": skills.checks,
     }
     for name, area in areas.items():
         try:

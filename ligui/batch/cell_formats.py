@@ -23,7 +23,11 @@ def shown(value: object, code: str) -> str | None:
         value = datetime.datetime.combine(datetime.date.min, value)
     if isinstance(value, datetime.datetime):
         return _date(value, _TOKENS.findall(code.split(";")[0]))
-    return _number(Decimal(f"{value:.15g}"), code) if isinstance(value, int | float) else None
+    return (
+        _number(Decimal(value if isinstance(value, int) else f"{value:.15g}"), code)
+        if isinstance(value, int | float)
+        else None
+    )
 
 
 def _number(value: Decimal, code: str) -> str | None:

@@ -22,6 +22,7 @@ AsText = Callable[[Any], str]
 
 _DELIMITERS = ",;\t|"
 _ERROR_CELL = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _ROUNDED_ID = re.compile(r"\d[.,]\d{1,5}E\+1[1-9]")
 
 
@@ -77,11 +78,16 @@ def _text_of(path: Path, encoding: str | None) -> str:
 
 
 def _from_delimited(name: str, text: str) -> Iterator[Grid]:
+    if "\0" in text[:4]:
+        raise UsageError(f"{name} is not in the encoding UTF-8. Try --encoding utf-16-le (encoding=).")
     csv.field_size_limit(MAX_BYTES)
     opening = text[:4000]
+    first_line = opening.partition("\n")[0]
     for delimiter in sorted(_DELIMITERS, key=opening.count, reverse=True):
         grid = Grid(name, [])
-        reader = csv.reader(io.StringIO(text.rstrip("\x1a"), newline=""), delimiter=delimiter, strict=True)
+        spaced = first_line.count(delimiter) == first_line.count(f"{delimiter} ") > 0  # Typed by hand as `a, "b"`.
+        lines = io.StringIO(text.rstrip("\x1a"), newline="")
+        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
         line = 1
         try:
             for texts in _limited(name, reader):
@@ -95,6 +101,8 @@ def _from_delimited(name: str, text: str) -> Iterator[Grid]:
 def _text_cell(text: str) -> Cell:
     if _ERROR_CELL.fullmatch(text.strip()):
         return Cell(text, fault=f"holds the error {text}")
+    if found := _CONTROL_CODE.search(text):
+        return Cell(text, fault=f"holds the control code {found[0]!r}, which cannot be typed")
     if _ROUNDED_ID.fullmatch(text):
         return Cell(text, fault=f"holds {text}, a long number that a spreadsheet has rounded. Format it as text")
     return Cell(text)

@@ -10,6 +10,7 @@ from ligui.batch.grids import Cell, Grid
 from ligui.core.errors import UsageError, suggest
 
 _HEADER_WITHIN = 50
+_DIGIT = re.compile(r"\d")
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|合计|总计|小计)[:：]?", re.IGNORECASE)
 
 
@@ -103,6 +104,7 @@ def _table(grid: Grid, rows: list[tuple[int, list[Cell]]], needed: set[str]) -> 
             cells += [Cell()] * (width - len(cells))
             table.rows.append(Row(number, {column: cells[position] for column, position in positions.items()}))
     _refuse_footer(table, needed)
+    _refuse_units(table)
     return table
 
 
@@ -125,6 +127,21 @@ def _refuse_footer(table: Table, needed: set[str]) -> None:
         blank = needed and not any(row.cells[column].text.strip() or row.cells[column].fault for column in needed)
         if blank or (is_note and len(needed) > 1):
             raise UsageError(f"{table.name}, row {row.number} has no values to enter. Remove it if it is a note.")
+
+
+def _refuse_units(table: Table) -> None:
+    """A first row that has nothing but words, and those only above numbers, is the header's second line."""
+    if len(table.rows) < 3:
+        return
+    first, *rest = table.rows
+    filled = [column for column, cell in first.cells.items() if cell.text.strip()]
+    above_numbers = all(_DIGIT.search(row.cells[column].text) for column in filled for row in rest[:20])
+    if (
+        len(filled) < len(first.cells)
+        and above_numbers
+        and not any(_DIGIT.search(c.text) for c in first.cells.values())
+    ):
+        raise UsageError(f"{table.name}, row {first.number} holds units or a second header, not values. Remove it.")
 
 
 def _letter(position: int) -> str:

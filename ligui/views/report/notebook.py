@@ -14,6 +14,8 @@ from ligui.views.report.parts import picture_tag, totals, verdict
 _PICTURE_EDGE = 640
 _LISTED_STEPS = 60
 _LONGEST_SUMMARY = 200
+_WHY = "run.answer says why."
+_ENDINGS = {Status.NEEDS_APPROVAL: 'Nobody was there to ask. To run unattended, pass approval="auto" or a policy.'}
 
 # Inline, because a notebook that is not trusted loses its style sheets. Text takes the host's colour.
 _LINE = "1px solid rgba(140,110,110,.35)"
@@ -41,9 +43,8 @@ def notebook_record(record: Record) -> str:
     picture = ""
     if shown and settings.pictures and not hidden:
         picture = picture_tag(shown, None, _PICTURE_EDGE, "The last screen", "max-width:100%;border-radius:6px")
-    answer = (
-        "The answer may quote your screen, so it is not saved here. Read it as run.answer." if hidden else record.answer
-    )
+    # The answer is what the user asked for. Any other ending is worded from the screen.
+    answer = _ENDINGS.get(record.status, _WHY) if hidden and record.status is not Status.DONE else record.answer
     omitted = "Pictures and text from your own screen or logged-in browser are not saved here. " if hidden else ""
     return f"""<div class="ligui-record tex2jax_ignore mathjax_ignore" style="{_CARD};max-width:900px;line-height:1.5">
 <div style="{_TEXT}"><b style="color:{COLORS["primary"].dark};margin-right:8px">厉鬼</b>\
