@@ -1,6 +1,7 @@
 """`ligui.Browser`: the browser's tools as methods."""
 
 import asyncio
+import weakref
 from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike, fspath
@@ -61,6 +62,9 @@ class Browser:
         **options: Any,
     ) -> None:
         self.toolset = browser_toolset(profile, **options)
+        self.toolset.shares_profile = False
+        # A cell that is run again drops its browser, and the new one needs the profile.
+        weakref.finalize(self, setattr, self.toolset, "shares_profile", True)
         self._dispatcher = Dispatcher([self.toolset], Caller(wait=wait, secrets=Secrets(secrets)))
 
     def __repr__(self) -> str:

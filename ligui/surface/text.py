@@ -12,6 +12,7 @@ TEXT_CAP = 8000
 _LONGEST_TEXT = 400
 _GONE_LISTED = 10
 _FOLDED_LISTED = 25
+_ROWS = {"row", "listitem"}
 _FOLDS = {"row": {"cell", "gridcell", "columnheader", "rowheader"}, "combobox": {"option"}}
 """Children that are written on their parent's line, which fits three times as much of a table."""
 
@@ -21,6 +22,7 @@ class _Entry:
     """One line."""
 
     element: Element
+    in_view: bool
     folded: list[Element] = field(default_factory=list)
 
     @property
@@ -96,16 +98,21 @@ def changes(before: Snapshot | None, after: Snapshot, *, cap: int = TEXT_CAP) ->
 
 
 def _entries(elements: Sequence[Element], in_full: Sequence[Element] = ()) -> list[_Entry]:
-    """In the order in which they are listed."""
+    """In the order in which they are listed. The edge of the view does not part a row from its contents."""
     apart = set(map(id, in_full))
     entries: list[_Entry] = []
+    row: Element | None = None
     for element, following in zip_longest(elements, elements[1:]):
         is_leaf = following is None or following.depth <= element.depth
-        if entries and is_leaf and id(element) not in apart and _folds_into(entries[-1].element, element):
-            entries[-1].folded.append(element)
-        else:
-            entries.append(_Entry(element))
-    return sorted(entries, key=lambda entry: not entry.element.visible)
+        row = element if element.role in _ROWS else row if row and element.depth > row.depth else None
+        if id(element) not in apart:
+            if entries and is_leaf and _folds_into(entries[-1].element, element):
+                entries[-1].folded.append(element)
+                continue
+            if element.role == "cell" and not (is_leaf or element.name or element.states):
+                continue  # Its contents say all.
+        entries.append(_Entry(element, element.visible or bool(row and row.visible)))
+    return sorted(entries, key=lambda entry: not entry.in_view)
 
 
 def _folds_into(parent: Element, child: Element) -> bool:
@@ -123,14 +130,14 @@ def _within(cap: int, entries: Sequence[_Entry], start: int, space: Space | None
         written = " " * (entry.element.depth - top) + entry.written(space)
         if (cap := cap - len(written) - 1) < 0 and shown:
             return lines, shown
-        if in_view and not (in_view := entry.element.visible):
+        if in_view and not (in_view := entry.in_view):
             lines.append("Out of view:")
         lines.append(written)
     return lines, len(entries) - start
 
 
 def _is_news(old: _Entry | None, new: _Entry) -> bool:
-    return old is None or (new.element.visible and not old.element.visible) or old.content != new.content
+    return old is None or (new.in_view and not old.in_view) or old.content != new.content
 
 
 def _label(entry: _Entry) -> str:

@@ -1,5 +1,7 @@
 """A website on loopback that remembers what it was sent, and browsers to visit it."""
 
+import asyncio
+import re
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -125,3 +127,43 @@ def browser(shared_browser):
 
     yield shared_browser
     block(shared_browser.toolset.reset())
+
+
+class Pilot:
+    """Calls the browser's tools as a model does, and keeps what a person was asked."""
+
+    def __init__(self, toolset, policy="auto", answer=None, secrets=None):
+        from ligui.core.caller import Caller
+        from ligui.core.secrets import Secrets
+        from ligui.dispatch.dispatcher import Dispatcher
+        from ligui.dispatch.policy import Policy
+
+        self.asked = []
+        self._answer = answer
+        policy = Policy.named(policy) if isinstance(policy, str) else policy
+        self.dispatcher = Dispatcher([toolset], Caller.model(secrets=Secrets(secrets)), policy, self._approve)
+
+    def attempt(self, tool, **arguments):
+        from ligui.core.runtime import block
+        from ligui.core.tool import Call
+
+        return block(self.dispatcher.run([Call(f"browser_{tool}", arguments)]))[0]
+
+    def __call__(self, tool, **arguments):
+        step = self.attempt(tool, **arguments)
+        assert step.ok, step.text
+        return step.text
+
+    async def _approve(self, proposal):
+        self.asked.append(proposal)
+        return await asyncio.to_thread(self._answer, proposal)
+
+
+def ref_of(text, line):
+    """The ref on the first line of a tool's result that holds `line`."""
+    return re.search(rf"{re.escape(line)}.*?\[ref=(e\d+)\]", text)[1]
+
+
+@pytest.fixture
+def pilot(browser):
+    return Pilot(browser.toolset)

@@ -21,7 +21,24 @@ class Activity:
     def __init__(self) -> None:
         self._open: dict[Hashable, _Work] = {}
         self._endless: set[str] = set()
+        self._arrived: set[str] = set()
         self._stirred = asyncio.Event()
+
+    def new_action(self) -> None:
+        self._arrived.clear()
+
+    def expect(self, event: str, patience: float) -> None:
+        """Word of a popup or a download comes by several ways, and may come after the thing itself."""
+        if event not in self._arrived:
+            self.begin(event, patience)
+
+    def arrive(self, *events: str) -> None:
+        self._arrived.update(events)
+        for event in events:
+            self.end(event)
+
+    def has_arrived(self, event: str) -> bool:
+        return event in self._arrived
 
     def begin(self, key: Hashable, patience: float, label: str = "", *, cosmetic: bool = False) -> None:
         """`cosmetic` work matters only to someone who looks at the picture."""

@@ -20,6 +20,7 @@ _KEYS = _MODIFIERS | {"return": "Enter", "esc": "Escape", "del": "Delete"}
 _KEYS |= {way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")}
 _KEYS |= {name.lower(): name for name in ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown")}
 _LONGEST_STRUCK = 5000
+_NO_FIELD = "No field had the focus, so the keys went to the page itself."
 
 
 async def type_text(stage: Stage, args: arguments.Type) -> Action:
@@ -156,7 +157,7 @@ async def _type_at_focus(stage: Stage, args: arguments.Type, summary: str) -> Ac
             raise BadArguments("The text has a line break, and no field of several lines has the focus.")
         await pointer.watch_drawing(stage)
         await strike(tab, text)
-        remark = await Field(stage, found[0]).check_holds(text) if found else ""
+        remark = await Field(stage, found[0]).check_holds(text) if found else _NO_FIELD
         if args.submit:
             await _submit(stage)
         return Result(remark)

@@ -210,12 +210,9 @@ async def _whole_page(stage: Stage, page: Snapshot | None) -> Screenshot:
     data = await tab.attend(tab.page.screenshot(full_page=True, clip=cast(FloatRect, clip), type="jpeg"))
     scaled = fit(region, stage.caller.image_edge) if stage.caller.kind == "model" else (region.width, region.height)
     picture = await asyncio.to_thread(lambda: imaging.encode(Image.open(io.BytesIO(data)).resize(scaled), region))
-    secret = (
-        [e.box for e in page.elements if e.box and stage.caller.secrets.shown_in(f"{e.name}\n{e.value}")]
-        if page
-        else []
-    )
-    return replace(imaging.mask(picture, secret), private=stage.scene.private)
+    shows_secret = stage.caller.secrets.shown_in
+    hidden = [e.box for e in (page.elements if page else ()) if e.box and shows_secret(f"{e.name}\n{e.value or ''}")]
+    return stage.scene.without_secrets(picture, hidden)
 
 
 def _encoded(picture: Screenshot, path: Path) -> bytes:

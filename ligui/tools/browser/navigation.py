@@ -144,12 +144,12 @@ async def evaluate(stage: Stage, args: arguments.Evaluate) -> Action:
 def address(typed: str) -> str:
     """One spelling that the policy and the browser read alike."""
     url = re.sub(r"[\t\r\n]", "", typed.strip())
+    if url.lower().startswith("javascript:"):
+        raise BadArguments("A javascript: address is a script. Use browser_evaluate.")
     if not _HAS_SCHEME.match(url):
         url = f"{'http' if _LOCAL.match(url) else 'https'}://{url}"
     scheme, _, rest = url.partition(":")
-    if (scheme := scheme.lower()) == "javascript":
-        raise BadArguments("A javascript: address is a script. Use browser_evaluate.")
-    if scheme in ("http", "https"):
+    if (scheme := scheme.lower()) in ("http", "https"):
         with suppress(ValueError):
             parts = urlsplit(url)
             if parts.hostname and parts.port != 0 and not re.search(r"[\\\s]", parts.netloc):
@@ -180,8 +180,7 @@ async def _go(stage: Stage, tab: Tab, url: str) -> None:
             await tab.attend(tab.page.goto(url, wait_until="commit"), LOAD_TIME + REQUEST_TIME)
     except Error as error:
         if "Download is starting" in error.message:
-            if tabs.last_download < began:
-                tabs.activity.begin("download", REQUEST_TIME)
+            tabs.activity.expect("download", REQUEST_TIME)
         elif failure := re.search(r"net::\w+", error.message):
             await tabs.activity.rest(began)  # Chromium's error page would cut off a navigation that follows at once.
             reason = " ".join(tabs.take_news()[0]) or f"{failure[0]}."

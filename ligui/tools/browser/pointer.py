@@ -20,6 +20,7 @@ Spot = tuple[float, float]
 
 _CLICKS = {1: "click", 2: "double-click", 3: "triple-click"}
 _DRAG_STEPS = 8
+_DRAG_THRESHOLD = 6
 
 
 async def click(stage: Stage, args: arguments.Click) -> Action:
@@ -46,8 +47,9 @@ async def click_at(stage: Stage, args: arguments.ClickAt) -> Action:
         await press(stage, target, args.button, args.clickCount)
 
     # Where on a slider or a picture it falls is the whole meaning of the click.
-    by_position = target.point and (not target.locator or target.locator.role in ("slider", "img"))
-    where = target.point._asdict() if target.point and by_position else {"target": target.locator or args.target}
+    locator = target.locator or args.target
+    by_position = locator is None or (locator.role in ("slider", "img") and not locator.offset)
+    where = target.point._asdict() if target.point and by_position else {"target": locator}
     replay = args.model_dump(include={"button", "clickCount"}, exclude_defaults=True) | where
     return await stage.action(f"{_click_verb(args.button, args.clickCount)} {target}", send, [target], replay=replay)
 
@@ -107,10 +109,10 @@ async def press(stage: Stage, target: Target, button: arguments.Button = "left",
     """Click a target. If it slips away at the last moment, the page swallows the click and it is aimed anew."""
     tab = await stage.turn_to(target)
     deadline = time.monotonic() + stage.caller.wait
-    if target.point or element_of(target).role == "generic":
+    if target.point or element_of(target).role in ("generic", "img"):
         await watch_drawing(stage)
     if target.element and "file" in target.element.states:
-        stage.surface.tabs.activity.begin("chooser", START_TIME)
+        stage.surface.tabs.activity.expect("chooser", START_TIME)
     while True:
         spot = await _spot(stage, tab, target, presses=True)
         await tab.send(tab.page.mouse.click(*spot, button=button, click_count=count))
@@ -158,9 +160,12 @@ async def _drag(stage: Stage, start: Target, end: Target, replay: dict[str, obje
         mouse = tab.page.mouse
         await watch_drawing(stage)
         await _spot(stage, tab, end)  # An end that cannot be reached is found before the button goes down.
-        await tab.send(mouse.move(*await _spot(stage, tab, start)))
+        x, y = await _spot(stage, tab, start)
+        await tab.send(mouse.move(x, y))
         try:
             await tab.send(mouse.down())
+            if not end.point:  # The drag must have begun before the page scrolls to its end.
+                await tab.send(mouse.move(x + _DRAG_THRESHOLD, y, steps=2))
             goal = await _spot(stage, tab, end)  # Reaching the start may have scrolled it away.
             await tab.send(mouse.move(*goal, steps=_DRAG_STEPS))
             await tab.send(mouse.move(*goal))  # A drop needs a second event over its target.

@@ -7,7 +7,7 @@ TABLES = {
         **{tag: tag for tag in ("article", "button", "dialog", "form", "iframe", "img", "main", "meter", "table")},
         **{f"h{level}": "heading" for level in range(1, 7)},
         "aside": "complementary",
-        "canvas": "generic",
+        "canvas": "img",
         "fieldset": "group",
         "frame": "iframe",
         "li": "listitem",

@@ -55,7 +55,11 @@ class Stage:
             if not (ref := _REF.fullmatch(aim.strip())):
                 return await self._by_selector(tab, aim)
             aim = ref[1]
-        return await targets.resolve(self.scene, self.caller, aim)
+        found = await targets.resolve(self.scene, self.caller, aim)
+        if found.point and found.element and not (await self.surface.bounds()).holds(found.point):
+            await tab.ask_about(found.element.key, "reveal")  # A spot of an element that is scrolled away.
+            return await targets.resolve(self.scene, self.caller, aim)
+        return found
 
     async def receiving(self, target: Target) -> Place:
         """The place of the frame that holds a target."""

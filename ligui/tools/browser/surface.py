@@ -133,6 +133,7 @@ class BrowserSurface:
 
     async def checkpoint(self) -> Checkpoint:
         tab = await self.tabs.front()
+        self.tabs.activity.new_action()
         self.latest = Checkpoint(time.time(), tab, tab.page.url)
         return self.latest
 
@@ -154,7 +155,7 @@ class BrowserSurface:
             self.tabs.tell(f"Still waiting for {quote(label)}.")
         tab = await self.tabs.front()
         changed |= tab is not since.tab or tab.page.url != since.url or bool(tab.dialog or tab.chooser)
-        changed |= self.tabs.last_download >= since.time
+        changed |= self.tabs.activity.has_arrived("download")
         return changed or bool(painted and since.pixels and since.pixels != (await self._viewport_picture(tab)).data)
 
     async def _effects(self, tab: Tab, since: Checkpoint, *, painted: bool) -> tuple[bool, bool]:
@@ -165,16 +166,15 @@ class BrowserSurface:
             reports = await asyncio.gather(*(tab.ask(frame, *question) for frame in frames if frame))
         except (Error, DialogOpen):
             return True, False
-        if any(report["download"] for report in reports) and self.tabs.last_download < since.time:
-            self.tabs.last_download = time.time()
-            self.tabs.activity.begin("download", REQUEST_TIME + START_TIME)
+        if any(report["download"] for report in reports):
+            self.tabs.activity.expect("download", REQUEST_TIME)
         return any(report["changed"] for report in reports), True
 
     async def _wait_for_work(self, since: Checkpoint, *, painted: bool) -> bool:
         activity, waited = self.tabs.activity, False
         while self.alive and not any(tab.dialog for tab in self.tabs.all):
             remaining = activity.awaited(since.time, painted=painted)
-            downloading = self.tabs.last_download >= since.time
+            downloading = self.tabs.activity.has_arrived("download")
             if not remaining or (time.time() > since.time + LOAD_TIME and not downloading):
                 break
             await activity.next_event(min(remaining, START_TIME))

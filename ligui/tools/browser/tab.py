@@ -22,7 +22,7 @@ T = TypeVar("T")
 LOAD_TIME = 30.0
 REQUEST_TIME = 5.0
 START_TIME = 1.0
-"""For something that is announced but may never begin, such as a download or a navigation."""
+"""For something that is announced but may never begin, such as a navigation."""
 _AFTER_CONTENT = 2.0
 _LOGGED = 1000
 _AWAITED_KINDS = {"fetch", "xhr", "script", "stylesheet", "document", "image", "font"}
@@ -69,7 +69,8 @@ class Tab:
         for ending in ("Page.frameStoppedLoading", "Page.frameDetached"):
             session.on(ending, lambda event: activity.end(event["frameId"]))
         session.on("Page.lifecycleEvent", self._reached_stage)
-        session.on("Page.windowOpen", lambda _: activity.begin("popup", REQUEST_TIME))
+        session.on("Page.windowOpen", lambda _: activity.expect("popup", REQUEST_TIME))
+        session.on("Page.downloadWillBegin", lambda _: activity.expect("download", REQUEST_TIME))
         self._main_frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         stages = session.send("Page.setLifecycleEventsEnabled", {"enabled": True})
         await asyncio.gather(session.send("Page.enable"), stages)
@@ -183,13 +184,13 @@ class Tab:
 
     def _chooser_opened(self, chooser: FileChooser) -> None:
         self.chooser = chooser
-        self._activity.end("chooser")
+        self._activity.arrive("chooser")
 
     def _navigation_requested(self, event: dict[str, Any]) -> None:
         if event["disposition"] == "currentTab":
             self._activity.begin(event["frameId"], START_TIME)
         else:
-            self._activity.begin("popup", REQUEST_TIME)
+            self._activity.expect("popup", REQUEST_TIME)
 
     def _reached_stage(self, event: dict[str, Any]) -> None:
         if event["name"] == "DOMContentLoaded":
@@ -206,7 +207,7 @@ class Tab:
     def _failed(self, request: Request) -> None:
         exchange = self.exchanges.get(request)
         if exchange and exchange.kind == "document" and exchange.outcome == "200":
-            self._activity.begin("download", START_TIME)  # That is how a navigation turns into one.
+            self._activity.expect("download", REQUEST_TIME)  # That is how a navigation turns into one.
         elif exchange and exchange.outcome == "pending":
             exchange.outcome = request.failure or "failed"
         self._activity.end(request)

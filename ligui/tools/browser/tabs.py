@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import re
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from ligui.core.elements import Place, quote
 from ligui.core.errors import StaleTarget
 from ligui.store.home import private_folder
 from ligui.tools.browser.activity import Activity
-from ligui.tools.browser.tab import LOAD_TIME, REQUEST_TIME, Tab
+from ligui.tools.browser.tab import LOAD_TIME, REQUEST_TIME, START_TIME, Tab
 
 _DOWNLOAD_TIME = 120.0
 
@@ -24,7 +23,6 @@ class Tabs:
         self.all: list[Tab] = []
         self.switched = asyncio.Event()
         """Set, and replaced, when another tab comes to the front."""
-        self.last_download = 0.0
         self._by_recency: list[Tab] = []
         self._attaching: dict[Tab, asyncio.Task[None]] = {}
         self._context = context
@@ -70,7 +68,7 @@ class Tabs:
 
     def blocked(self, url: str, reason: str) -> None:
         self.tell(f"Blocked a visit to {Place(url=url)}: {reason}.")
-        self.activity.end("popup")
+        self.activity.arrive("popup")
 
     def take_news(self) -> tuple[list[str], list[Path]]:
         """What happened since the last call, and the files that were downloaded."""
@@ -94,7 +92,7 @@ class Tabs:
         page.on("crash", self._crashed)
         page.on("download", self._save)
         self.activity.begin(tab, LOAD_TIME)
-        self.activity.end("popup")
+        self.activity.arrive("popup")
         self._attaching[tab] = asyncio.create_task(self._attach(tab))
         self._announce_switch()
         return tab
@@ -112,6 +110,8 @@ class Tabs:
         self.tell(f"Tab {self.all.index(tab)} closed.")
         self.all.remove(tab)
         self._by_recency.remove(tab)
+        if not tab.documents and tab.page.url in ("", ":", "about:blank"):
+            self.activity.expect("download", START_TIME)  # A popup that only fetches a file closes at once.
         for work in (tab, *tab.exchanges):
             self.activity.end(work)
         self._announce_switch()
@@ -130,10 +130,8 @@ class Tabs:
         self.switched = asyncio.Event()
 
     def _save(self, download: Download) -> "asyncio.Task[None]":
-        self.last_download = time.time()
         self.activity.begin(download, _DOWNLOAD_TIME, f"the download of {download.suggested_filename}")
-        self.activity.end("download")
-        self.activity.end("popup")
+        self.activity.arrive("download", "popup")
         return asyncio.create_task(self._store(download))
 
     async def _store(self, download: Download) -> None:

@@ -21,6 +21,7 @@ from ligui.tools.browser.stage import GONE, Stage
 from ligui.tools.browser.surface import BrowserSurface
 
 _PIXELS_PER_NOTCH = 100
+_profile_holders: dict[Path, "BrowserToolset"] = {}
 
 
 class BrowserToolset(SurfaceToolset):
@@ -45,6 +46,8 @@ class BrowserToolset(SurfaceToolset):
         ]
         self.downloads: list[Path] = []
         """Every file that it has downloaded, each added once it is complete."""
+        self.shares_profile = True
+        """Between runs, it closes when another browser of this process wants its profile."""
         self._logins = logins
         self._guard = Guard()
         self._refs = Refs()  # They outlive a restart, so that an old ref never names a new element.
@@ -97,8 +100,13 @@ class BrowserToolset(SurfaceToolset):
 
     async def _start(self) -> Scene:
         await self._end_browser()
+        holder = self.profile and _profile_holders.get(self.profile.folder)
+        if holder and holder.shares_profile and not holder._guard.running:
+            await holder.close()
         chromium = Chromium(self.settings, self.profile, self._logins)
         await chromium.start()
+        if self.profile:
+            _profile_holders[self.profile.folder] = self
         self._surface = surface = BrowserSurface(chromium, self._guard, self.downloads)
         runtime.close_at_exit(self.close)
         await self._guard.stand(chromium.browser, lambda url, reason: surface.tabs.blocked(url, reason))
@@ -112,6 +120,8 @@ class BrowserToolset(SurfaceToolset):
         if surface:
             await surface.chromium.close()
             surface.tabs.switched.set()
+            if self.profile and _profile_holders.get(self.profile.folder) is self:
+                del _profile_holders[self.profile.folder]
 
     def _lost(self) -> None:
         self.scene = None

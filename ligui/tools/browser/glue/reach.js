@@ -20,8 +20,8 @@ const reaches = (item, hit) =>
 // The middle of a row may be its Delete button.
 function isOwnSpot(item, hit) {
   const inner = lineage(hit), own = inner.indexOf(item.shown ?? item.node);
-  const acts = (other) => other && (CONTROLS.has(other.role) || FIELDS.has(other.role) || other.states.includes("clickable"));
-  return !inner.slice(0, Math.max(own, 0)).some((node) => acts(listed.get(keys.get(node))));
+  const between = inner.slice(0, Math.max(own, 0)).map((node) => listed.get(keys.get(node)));
+  return !between.some((other) => other && (acts(other) || FIELDS.has(other.role)));
 }
 
 function spotOn(item) {

@@ -3,7 +3,8 @@ const DOCUMENT = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
 const [CONTROLS, CAPTIONED, FIELDS, SILENT, UNREAD] = ["controls", "captioned", "fields", "silent", "unread"].map(
   (kind) => new Set(ROLES[kind]),
 );
-const keys = new WeakMap(), pinned = new WeakSet();
+const PASSING_CLASS = /state|active|hover|focus|selected|^is-|^ng-/;
+const keys = new WeakMap(), hints = new WeakMap(), pinned = new WeakSet();
 let keyCount = 0, listed = new Map();
 
 const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
@@ -56,11 +57,17 @@ function labelOf(node, tag, labels) {
   return tidy(caption ? caption.textContent : node.getAttribute("alt"));
 }
 
-// An icon with no words is known only by what its author called it.
-const hintOf = (node) =>
-  tidy(node.textContent).slice(0, 80) ||
-  tidy(node.getAttribute("class") || node.getAttribute("id") || node.firstElementChild?.getAttribute("class")).slice(0, 60) ||
-  node.localName;
+// An icon with no words is known only by what its author called it. It keeps that name when its look changes.
+function hintOf(node) {
+  const called = (one) => [...(one?.classList ?? [])].filter((word) => !PASSING_CLASS.test(word)).join(" ");
+  if (!hints.has(node)) hints.set(node, (called(node) || node.getAttribute("id") || called(node.firstElementChild)).slice(0, 60));
+  return tidy(node.textContent) || hints.get(node) || node.localName;
+}
+
+function colourOf(node, style) {
+  const parts = (node instanceof SVGGeometryElement ? style.fill : style.backgroundColor).match(/^rgb\((\d+), (\d+), (\d+)\)$/);
+  return parts ? [`color=#${parts.slice(1).map((part) => Number(part).toString(16).padStart(2, "0")).join("")}`] : [];
+}
 
 function valueOf(node, role) {
   if (node.localName === "select") return [...node.selectedOptions].map((option) => option.label).join(", ");
@@ -127,7 +134,9 @@ function addElement(node, outside, into, page) {
   const tag = node.localName;
   if (UNREAD.has(tag) || node.inert) return;
   const style = getComputedStyle(node), display = style.display;
-  if (display === "none" || (node.ariaHidden === "true" && !pressable.has(node) && !node.onclick)) return;
+  if (display === "none") return;
+  // What is hidden from screen readers is decoration or a backdrop, unless it is itself there to be clicked.
+  if (node.ariaHidden === "true" && !CONTROLS.has(roleOf(node, tag)) && !takesClicks(node, style, outside)) return;
   const shows = style.visibility === "visible", breaks = tag === "br" || !/^(inline|contents)$/.test(display);
   const control = tag === "label" ? node.control : null, overflow = style.overflow;
   const around = {
@@ -147,8 +156,11 @@ function addElement(node, outside, into, page) {
   const clickable = !CONTROLS.has(role) && !FIELDS.has(role) && !outside.inLabel && takesClicks(node, style, outside);
   if (!shows || !(role || clickable || scrolls || pinned.has(node))) {
     if (breaks) into.run = null;
+    const start = into.length;
     addChildren(node, around, into, page);
-    if (breaks) into.run = null;
+    if (!breaks) return;
+    into.run = null;
+    if (isCard(node, into, start)) into.push({ ...itemOf(node, "listitem", clip, page), children: into.splice(start) });
     return;
   }
   const item = itemOf(subject, role || "generic", clip, page);
@@ -158,14 +170,30 @@ function addElement(node, outside, into, page) {
   if (tag === "select") item.children = [...node.options].filter((option) => !option.hidden).map((option) => optionOf(option, item, page));
   else if (role !== "textbox" && !/^(iframe|frame|canvas|textarea)$/.test(tag))
     addChildren(node, { ...around, inLabel: false, showsText: true }, item.children, page);
+  if (!role && isCard(node, item.children, 0)) item.role = "listitem";
   nameByContent(item, clickable);
+  if (item.role === "generic" && !item.children.length) item.states.push(...colourOf(node, style));
   into.run = null;
-  if (item.name || item.children.length || item.states.length || !ROLES.needContent.includes(role)) into.push(item);
+  if (!role && !scrolls && !pinned.has(node) && onlyWraps(item)) into.push(...item.children);
+  else if (item.name || item.children.length || item.states.length || !ROLES.needContent.includes(role)) into.push(item);
+}
+
+const acts = (item) => CONTROLS.has(item.role) || item.states?.includes("clickable");
+const onlyWraps = ({ name, children }) =>
+  !name && children.length > 0 && children.every((child) => CONTROLS.has(child.role) || FIELDS.has(child.role));
+
+// One of several like blocks, each with words and buttons: a list's item in all but its markup.
+function isCard(node, items, start) {
+  const count = items.length - start, isLike = (other) => other?.localName === node.localName && other.classList[0] === node.classList[0];
+  if (count < 2 || count > 20 || !node.classList[0] || !(isLike(node.previousElementSibling) || isLike(node.nextElementSibling))) return false;
+  const parts = items.slice(start);
+  return parts.some(acts) && parts.some((part) => part.first || part.role === "heading") && parts.every((part) => !part.children?.length);
 }
 
 function itemOf(node, role, clip, page) {
   const tag = node.localName, states = statesOf(node, tag, role, page.active);
-  return { key: keyOf(node), node, role, clip, states, name: labelOf(node, tag, page.labels), value: valueOf(node, role), children: [] };
+  const name = labelOf(node, tag, page.labels), value = valueOf(node, role);
+  return { key: keyOf(node), node, shown: node, role, clip, states, name, value, children: [] };
 }
 
 function optionOf(option, select, page) {
