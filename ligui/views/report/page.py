@@ -49,7 +49,10 @@ def _entry(event: Event, unshown: dict[int, Step]) -> str:
 
 def _step(step: Step) -> str:
     facts = filter(None, [str(step.place or ""), verdict(step), duration(step.seconds)])
-    pictures = [("Before, with the target marked", step.before, step.mark), ("After", step.picture, None)]
+    pictures = [
+        ("Before, with the target marked" if step.mark else "Before", step.before, step.mark),
+        ("After", step.picture, None),
+    ]
     figures = "".join(
         f"<figure>{picture_tag(shot, mark, _PICTURE_EDGE, caption)}<figcaption>{caption}</figcaption></figure>"
         for caption, shot, mark in pictures
