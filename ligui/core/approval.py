@@ -12,6 +12,8 @@ from ligui.core.tool import Effect
 
 APPROVAL_MARK = "⟦ligui⟧"
 """Every window that can show an approval carries this in its title, and no agent may operate one."""
+HIDDEN_MARK = "\u2063\u2062\u2063"
+"""The same in invisible characters, for a title that must look unchanged."""
 
 
 @dataclass(frozen=True, kw_only=True)
