@@ -113,11 +113,13 @@ def _responses(route: Route, model_id: str, key: str, traits: Traits) -> "Model"
 
 def _messages(route: Route, model_id: str, key: str, traits: Traits) -> "Model":
     from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.profiles.anthropic import AnthropicModelProfile
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    return AnthropicModel(
-        model_id, provider=AnthropicProvider(api_key=key, base_url=route.base_url.removesuffix("/v1"))
-    )
+    # A thinking budget above max_tokens is refused.
+    profile = AnthropicModelProfile(anthropic_fits_thinking_budget_to_max_tokens=True)
+    provider = AnthropicProvider(api_key=key, base_url=route.base_url.removesuffix("/v1"))
+    return AnthropicModel(model_id, provider=provider, profile=profile)
 
 
 def _gemini(route: Route, model_id: str, key: str, traits: Traits) -> "Model":

@@ -113,7 +113,9 @@ class Provider(_DshShaped):
     def _check_unshown(cls, entry: Any) -> Any:
         """Checked on the whole entry, so that no error quotes a value that may be a key."""
         if not isinstance(entry, dict):
-            return entry
+            raise ValueError("a route needs fields such as api and baseURL, indented below its name")
+        if "baseURL" in entry and not entry["baseURL"]:
+            raise ValueError("baseURL is empty. Give an address, or delete the line")
         advice = "Save the key itself with: ligui models key ROUTE"
         if any(str(name).lower().replace("_", "") in ("key", "apikey") for name in entry):
             raise ValueError(f"a key does not belong in this file; give apiKeyEnv a variable's name. {advice}")
@@ -131,7 +133,10 @@ def providers() -> dict[str, Provider]:
 
 def providers_as_data() -> dict[str, dict[str, Any]]:
     """`providers:` as it was written, which is dsh's shape."""
-    return {name: entry.model_dump(by_alias=True, exclude_unset=True) for name, entry in providers().items()}
+    return {
+        name: entry.model_dump(by_alias=True, exclude_unset=True, exclude_none=True)
+        for name, entry in providers().items()
+    }
 
 
 def all_routes() -> dict[str, Route]:

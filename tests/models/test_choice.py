@@ -88,6 +88,7 @@ def test_a_wrong_choice_says_what_to_write(model, effort, message):
         ({"api": "openai"}, "line 4.*openai-completions"),
         ({"baseURL": "localhost:8080"}, "line 5.*such as http"),
         ({"baseUrl": "x"}, "baseUrl: no such field"),
+        ({"baseURL": None}, "baseURL is empty"),
         ({"api": None}, "needs both api and baseURL"),
         ({"models": []}, "ligui models discover local"),
         ({"apiKeyEnv": "sk-pasted-here"}, "must name a variable"),

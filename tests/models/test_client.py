@@ -8,6 +8,7 @@ from ligui.core.events import ModelAsked, ModelReplied, ModelStreamed, Notice
 from ligui.core.runtime import block
 from ligui.models.choice import open_model
 from ligui.models.client import ContextOverflow
+from ligui.store.settings import save_setting
 from ligui.testing import ScriptedModel, call, cut_off, http_error, thinking
 from tests.models.talk import RESULT, Talk, arguments
 from tests.support.basics import wait_until
@@ -145,3 +146,12 @@ def test_a_reply_can_be_cancelled(serve_model, api):
     assert block(cancel_it())
     release.set()
     assert not talk.heard(ModelReplied)
+
+
+def test_a_silent_server_is_given_up(serve_model, api, quick_retries):
+    release = threading.Event()
+    serve_model([lambda _: release.wait(60) and "Late."] * 3, api)
+    save_setting("models", {"local/eye": {"timeout": 0.1}})
+    with pytest.raises(ModelError, match="Gave up after 3 tries"):
+        Talk().step()
+    release.set()

@@ -188,3 +188,11 @@ def test_any_pydantic_ai_model_plugs_in_with_its_own_settings(server):
         0.25,
         1,
     )
+
+
+def test_a_messages_gateway_with_a_small_window_can_think_and_go_uncached(serve_model):
+    server = serve_model(["A"], "anthropic-messages")
+    save_setting("models", {"local/eye": {"context_window": 16_000, "cache": False}})
+    assert Talk(effort="high").step().text == "A"
+    assert server.requests[0].body["max_tokens"] == 4000
+    assert b"cache_control" not in server.requests[0].raw

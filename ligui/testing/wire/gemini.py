@@ -8,7 +8,7 @@ from ligui.testing.script import Message, Request, Turn
 from ligui.testing.wire.rules import SIGNATURE, Json, Tokens, count_image, require
 
 KEY_HEADER = "x-goog-api-key"
-_ERRORS = {401: "UNAUTHENTICATED", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 500: "INTERNAL", 503: "UNAVAILABLE"}
+_ERRORS = {401: "UNAUTHENTICATED", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 500: "INTERNAL"}
 
 
 def read(body: Json, path: str) -> Request:
@@ -69,4 +69,10 @@ def stream(request: Request, turn: Turn, tokens: Tokens) -> Iterator[Json | str]
 
 
 def error(status: int, message: str) -> Json:
-    return {"error": {"code": status, "message": message, "status": _ERRORS.get(status, "INVALID_ARGUMENT")}}
+    return {
+        "error": {
+            "code": status,
+            "message": message,
+            "status": _ERRORS.get(status, "UNAVAILABLE" if status > 500 else "INVALID_ARGUMENT"),
+        }
+    }
