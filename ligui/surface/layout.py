@@ -20,12 +20,18 @@ _DECORATION = re.compile(r"(\.\.\.|[…:：*\s])+$")
 _BAND = 32
 _LABEL_GAP = 32
 _OVERHANG = 4
+_LONGEST_LABEL = 60
 
 
 @lru_cache(maxsize=50_000)
 def plain(text: str) -> str:
     """Without case, spacing, and the colon, star or dots that end a label."""
     return " ".join((_DECORATION.sub("", text) or text).split()).casefold()
+
+
+def _is_label(element: Element) -> bool:
+    """A whole sentence is a notice or a hint."""
+    return element.role in _WORDING and len(element.name) <= _LONGEST_LABEL
 
 
 class Layout:
@@ -52,7 +58,7 @@ class Layout:
             return self._label_in_order(index)
         sides = [self._on_line(index, right=True)] if element.role in TICKS else []
         for side in (*sides, self._on_line(index), self._over(index, element.box)):
-            if side and side[0].role in _WORDING:
+            if side and _is_label(side[0]):
                 return side[0].name
         return None
 
@@ -72,16 +78,21 @@ class Layout:
         groups = [self.elements[i].name for i in self.above(index) if self.elements[i].role in GROUPS]
         return [text for text in (*groups, self._headings[index]) if text]
 
-    def rows(self, table: int) -> list[list[Element]]:
-        """A table's cells, row by row."""
-        inside = range(table + 1, table + len(subtree(self.elements, table)))
-        rows: dict[tuple[int | None, int], list[Element]] = defaultdict(list)
-        for index in inside:
-            cell = self.elements[index]
+    def following(self, index: int) -> Element | None:
+        """What a label introduces: the next thing on its line, or else in reading order."""
+        if self.elements[index].box and (line := self._on_line(index, right=True)):
+            return line[0]
+        after = index + len(subtree(self.elements, index))
+        return next((other for other in self.elements[after : after + 2] if other.name or other.value), None)
+
+    def rows(self, table: int) -> list[list[int]]:
+        """A table's cells, row by row. Some toolkits list them with no rows around them."""
+        rows: dict[tuple[int | None, int], list[int]] = defaultdict(list)
+        for index, cell in enumerate(subtree(self.elements, table), table):
             if cell.role in CELLS and self.enclosing(index, CELLS | {self.elements[table].role}) == table:
                 row = self.enclosing(index, ROWS)
-                loose = row is None or row < table
-                rows[(None, cell.box.top if cell.box else index) if loose else (row, 0)].append(cell)
+                is_loose = row is None or row < table
+                rows[(None, cell.box.top if cell.box else index) if is_loose else (row, 0)].append(index)
         return list(rows.values())
 
     def _texts_beside(self, index: int) -> Iterable[str]:
@@ -101,7 +112,7 @@ class Layout:
     def _label_in_order(self, index: int) -> str | None:
         element = self.elements[index]
         neighbour = index + 1 if element.role in TICKS else index - 1
-        if 0 <= neighbour < len(self.elements) and self.elements[neighbour].role in _WORDING:
+        if 0 <= neighbour < len(self.elements) and _is_label(self.elements[neighbour]):
             return self.elements[neighbour].name
         return None
 

@@ -62,6 +62,10 @@ def describe(element: Element, snapshot: Snapshot, prefer: Collection[str] = ())
     """The plainest locator that finds this element and no other. `prefer` names texts to know its row by."""
     layout = Layout(snapshot.elements)
     index = index_of(snapshot.elements, element)
+    # What stands over an editor's only text area is a tab or a notice, and differs tomorrow.
+    is_editor = "multiline" in element.states and sum(other.role == element.role for other in snapshot.elements) == 1
+    if is_editor and not element.name:
+        return placed(Locator(element.role, ""), snapshot.place)
     name = _name(index, layout)
     locator = placed(Locator(element.role, name), snapshot.place)
     twins = _matches(locator, layout)

@@ -1,0 +1,1 @@
+"""Workflows: a run kept as a file, and repeated with no model."""

@@ -1,0 +1,46 @@
+"""Whether a replay worked: only a final check that turned from false to true says so."""
+
+from collections import Counter
+
+from ligui.surface.protocol import Snapshot
+from ligui.workflows import conditions
+from ligui.workflows.script import Condition
+
+NO_CHECK = "All steps were sent, but no final check says that they worked."
+STALE = "All steps were sent, but the final check was already true before the last action, so it proves nothing."
+
+
+class Witness:
+    def __init__(self) -> None:
+        self.verified = False
+        self.statement = NO_CHECK
+        self._shown: dict[str, Snapshot] = {}
+
+    @property
+    def has_looked(self) -> bool:
+        return bool(self._shown)
+
+    def note(self, snapshot: Snapshot) -> None:
+        """What a window or tab shows now cannot count as the effect of what comes next."""
+        self._shown.pop(snapshot.place.id, None)
+        self._shown[snapshot.place.id] = snapshot
+
+    def vouches(self, condition: Condition, now: Snapshot, values: conditions.Texts) -> bool:
+        """Whether this check, or an earlier one, holds in a way that it did not before."""
+        found = Counter(conditions.evidence(condition, now, values))
+        new = found - Counter(conditions.evidence(condition, self._earlier(now), values))
+        if new and not self.verified:
+            is_quote = condition.says or condition.shows
+            self.verified = True
+            self.statement = next(iter(new)) if is_quote else f"Done: {conditions.wording(condition, values)}."
+        elif not self.verified:
+            self.statement = STALE
+        return self.verified
+
+    def news(self, now: Snapshot) -> list[str]:
+        """The texts that have appeared since the last look."""
+        old = set(conditions.shown_texts(self._earlier(now)))
+        return [text for text in conditions.shown_texts(now) if text not in old]
+
+    def _earlier(self, now: Snapshot) -> Snapshot:
+        return self._shown.get(now.place.id) or next(reversed(self._shown.values()), now)
