@@ -9,6 +9,8 @@ import { timeline } from "./timeline.js";
 import { holdTitle, releaseTitle } from "./title.js";
 import { transcript } from "./transcript.js";
 
+const RECORDING_HINT = "What you do on the picture is recorded here, and can become a workflow.";
+
 export function mount(model, host, signal) {
   const root = frame(host, "ligui", signal);
   const send = connect(model, signal, {
@@ -21,7 +23,8 @@ export function mount(model, host, signal) {
   const log = transcript(pick);
   const parts = [header(send), steerBox(send), requestSlot(send), usageLine(signal)];
   const [top, steer, request, usage] = parts.map((part) => part.node);
-  const body = h(".body", {}, h(".stage", {}, display.node, steps.node), h(".talk", {}, log.node, steer));
+  const talk = h(".talk", {}, log.node, steer);
+  const body = h(".body", {}, h(".stage", {}, display.node, steps.node), talk);
   let state = null;
   let picked = null;
 
@@ -44,6 +47,9 @@ export function mount(model, host, signal) {
     // The title comes first: no button that approves is drawn in a window that an agent may operate.
     (state.live && !(state.mode === "watch" && state.canTakeOver) ? holdTitle : releaseTitle)(root, state.mark);
     for (const part of parts) part.update(state);
+    // Room is made before the first step, or the picture would move under the person's hand.
+    talk.hidden = state.mode === "watch" && !state.canTakeOver && !state.id;
+    log.node.dataset.empty = state.mode === "watch" ? RECORDING_HINT : state.live ? "Starting…" : "No steps.";
     log.update(entries, reset);
     steps.add(entries, reset);
     if (reset || needsTheScreen) pick(null);
