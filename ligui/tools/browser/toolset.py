@@ -100,7 +100,7 @@ class BrowserToolset(SurfaceToolset):
 
     async def _start(self) -> Scene:
         await self._end_browser()
-        holder = self.profile and _profile_holders.get(self.profile.folder)
+        holder = self.profile and holder_of(self.profile)
         if holder and holder.shares_profile and not holder._guard.running:
             await holder.close()
         chromium = Chromium(self.settings, self.profile, self._logins)
@@ -120,7 +120,7 @@ class BrowserToolset(SurfaceToolset):
         if surface:
             await surface.chromium.close()
             surface.tabs.switched.set()
-            if self.profile and _profile_holders.get(self.profile.folder) is self:
+            if self.profile and holder_of(self.profile) is self:
                 del _profile_holders[self.profile.folder]
 
     def _lost(self) -> None:
@@ -135,3 +135,8 @@ class BrowserToolset(SurfaceToolset):
         stage = Stage(surface, scene, caller, self.workspace, self._lost)
         with stage.explained():
             return await entry.prepare(stage, arguments)
+
+
+def holder_of(profile: Profile) -> BrowserToolset | None:
+    """The browser of this process that has the profile open."""
+    return _profile_holders.get(profile.folder)
