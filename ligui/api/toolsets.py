@@ -1,10 +1,13 @@
 """From what a user passes as `tools=` to toolsets."""
 
+import copy
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
+from ligui.api.mcp import mounted_servers
+from ligui.api.workflow_tools import WorkflowTools, saved_workflows_toolset
 from ligui.core.errors import UsageError, suggest
 from ligui.core.tool import Tool, Toolset
 from ligui.surface.toolset import SurfaceToolset
@@ -29,15 +32,21 @@ class Toolbox:
         """As they were passed: names, functions and objects."""
         self.desktop, self.browser = desktop, browser
         self._made: list[Toolset] = []
-        self.toolsets: list[Toolset] = []
-        for choice in self.chosen:
-            if (toolset := self._toolset_for(choice)) not in self.toolsets:
-                self.toolsets.append(toolset)
+        distinct = [c for n, c in enumerate(self.chosen) if not (isinstance(c, str) and c in self.chosen[:n])]
+        self.toolsets = list(dict.fromkeys(map(self._toolset_for, distinct)))
         self.toolsets += self._configured()
+        self._lend_surfaces()
 
     @property
     def surfaces(self) -> list[SurfaceToolset]:
         return [toolset for toolset in self.toolsets if isinstance(toolset, SurfaceToolset)]
+
+    def on(self, surfaces: Sequence[SurfaceToolset]) -> "Toolbox":
+        """The same tools on another desktop and browser."""
+        other = copy.copy(self)
+        other.toolsets = [*surfaces, *(toolset for toolset in self.toolsets if toolset not in self.surfaces)]
+        other._lend_surfaces()
+        return other
 
     async def close(self) -> None:
         async with AsyncExitStack() as stack:
@@ -66,11 +75,17 @@ class Toolbox:
         self._made.append(_MAKERS[name](self))
         return self._made[-1]
 
-    def _configured(self) -> list[Toolset]:
-        """What the user has set up in the home: mounted MCP servers."""
-        from ligui.api.mcp import mounted_servers
+    def _lend_surfaces(self) -> None:
+        """A workflow that runs as a tool works on the same desktop and browser as the other tools."""
+        for position, toolset in enumerate(self.toolsets):
+            if isinstance(toolset, WorkflowTools):
+                self.toolsets[position] = lent = copy.copy(toolset)
+                lent.beside = self.surfaces
 
+    def _configured(self) -> list[Toolset]:
+        """What the user has set up in the home: mounted MCP servers, and workflows saved as skills."""
         configured: list[Toolset] = [*mounted_servers()]
+        configured += [saved_workflows_toolset(self.toolsets, self.workspace)] if "skills" in self.chosen else []
         self._made += configured
         return configured
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import anyio.to_thread
@@ -24,7 +25,7 @@ def policy_for(approval: Approval) -> Policy:
     saved = read_setting("policy", Policy())
     if named.default == "deny":
         return Policy((*named.rules, *(rule for rule in saved.rules if rule.then == "deny")), "deny")
-    return Policy(saved.rules, saved.default if named.default == "ask" else named.default, saved.timeout)
+    return saved if named.default == "ask" else replace(saved, default=named.default)
 
 
 def approver_for(approval: Approval, person: Approver | None) -> Approver | None:

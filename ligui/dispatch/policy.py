@@ -54,6 +54,8 @@ class Policy:
     default: Ruling = "ask"
     timeout: float = 900.0
     """Seconds after which an unanswered approval counts as a denial."""
+    grant_scope: bool = False
+    """Where an approver has only yes and no, as in dsh, a yes also allows that app or site until the turn ends."""
 
     def __post_init__(self) -> None:
         _check_ruling(self.default)

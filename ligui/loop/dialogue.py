@@ -45,7 +45,9 @@ class Dialogue:
         self._tokens_reported = reply.usage.input_tokens + reply.usage.output_tokens
         # A model may have read a secret in a picture.
         secrets = self._caller.secrets
-        parts = [secrets.redact(part) if secrets.shown_in(repr(part)) else part for part in reply.response.parts]
+        parts = list(reply.response.parts)
+        if secrets.shown_in(repr(parts)):  # Thinking is signed, so it cannot be edited, only left out.
+            parts = [secrets.redact(p) for p in parts if p.part_kind != "thinking" or not secrets.shown_in(repr(p))]
         messages.append(replace(reply.response, parts=parts))
         self._conversation.save()
         return reply

@@ -27,8 +27,10 @@ _SPACES = {
 }
 
 
-def instructions(*, sees: bool, space: SpaceName, secret_names: Sequence[str], extra: str = "") -> str:
-    lines = [PERSONA, "If it cannot be done, call give_up with the reason."]
+def instructions(
+    *, sees: bool, space: SpaceName, secret_names: Sequence[str], extra: str = "", can_give_up: bool = True
+) -> str:
+    lines = [PERSONA, *(["If it cannot be done, call give_up with the reason."] if can_give_up else [])]
     lines.append(_SPACES[space] if sees else "You cannot see pictures: work from snapshots.")
     if secret_names:
         names = ", ".join(map(placeholder, secret_names))

@@ -37,6 +37,7 @@ class Task:
 
     async def perform(self, run_id: str) -> RunFinished:
         caller, conversation = self.caller, self.conversation
+        await self.client.open()
         self._say_if_unpriced()
         caller.has_read_outside |= conversation.has_read_outside or bool(self.attached)
         system = instructions(

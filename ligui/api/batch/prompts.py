@@ -25,7 +25,6 @@ from ligui.core.events import Event, Status, StepStarted
 from ligui.core.secrets import Secrets
 from ligui.core.tool import Effect, Toolset
 from ligui.models.choice import open_model
-from ligui.surface.toolset import SurfaceToolset
 from ligui.views.base import View
 
 if TYPE_CHECKING:
@@ -129,9 +128,8 @@ class _Prompter(StationWorker):
     def _agent_for(self, item: Item, first_input: _FirstInput) -> "Agent":
         """Like the user's agent, with a conversation of its own and this worker's desktop and browser."""
         agent = copy.copy(self._agent)
-        agent.toolbox = copy.copy(agent.toolbox)
-        shared = [toolset for toolset in agent.toolbox.toolsets if not isinstance(toolset, SurfaceToolset)]
-        agent.toolbox.toolsets = [*self.station.toolsets, *shared, first_input]
+        agent.toolbox = agent.toolbox.on(self.station.toolsets)
+        agent.toolbox.toolsets.append(first_input)
         agent.secrets = Secrets({**agent.secrets.declared, **item.secrets})
         agent.max_cost, agent.last_run = self._purse.share(), None
         agent.view = agent.view or (None if agent.approval == "ask" else View())

@@ -11,9 +11,9 @@ from ligui.api.run import Run
 from ligui.batch.items import Field, Item
 from ligui.batch.results import Results
 from ligui.batch.table import fold
+from ligui.core.caller import TARGET_WAIT
 from ligui.core.errors import UsageError, suggest
 from ligui.core.secrets import Secrets, SecretSource
-from ligui.views.base import View
 from ligui.workflows.parameters import checked
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def run_batch(
     *,
     parameters: Mapping[str, Any] | None = None,
     secrets: Mapping[str, SecretSource] | None = None,
+    wait: float = TARGET_WAIT,
     **keywords: Any,
 ) -> Results:
     """A keyword that is no option is a constant parameter."""
@@ -42,7 +43,7 @@ def run_batch(
     table = options.read(source, layout.columns)
     for name in (name for name in constants if fold(name) in table.columns):
         raise UsageError(f'"{name}" is both a constant and a column of {table.name}. Leave one of them out.')
-    worker = partial(_Replayer, flow, constants, secrets)
+    worker = partial(_Replayer, flow, constants, secrets, wait)
     return conduct(Work(flow.name, constants, set(flow.surfaces), layout, worker), table, source, options)
 
 
@@ -62,10 +63,15 @@ def _fields(flow: "Workflow", constants: Mapping[str, Any], options: Options) ->
 
 class _Replayer(StationWorker):
     def __init__(
-        self, flow: "Workflow", constants: dict[str, Any], secrets: dict[str, SecretSource], equipment: Equipment
+        self,
+        flow: "Workflow",
+        constants: dict[str, Any],
+        secrets: dict[str, SecretSource],
+        wait: float,
+        equipment: Equipment,
     ) -> None:
         super().__init__(equipment)
-        self._flow, self._constants, self._secrets = flow, constants, secrets
+        self._flow, self._constants, self._secrets, self._wait = flow, constants, secrets, wait
 
     async def perform(self, item: Item, begin: Callable[[], None]) -> tuple[Run, bool]:
         async def before_input() -> None:
@@ -73,6 +79,6 @@ class _Replayer(StationWorker):
 
         values, secrets = self._constants | item.values, self._secrets | item.secrets
         run = await self._flow.run_on(
-            self.station.toolsets, values, secrets=secrets, view=View(), before_input=before_input
+            self.station.toolsets, values, secrets=secrets, wait=self._wait, before_input=before_input
         )
         return run, run.acted

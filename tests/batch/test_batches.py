@@ -1,0 +1,156 @@
+"""Whole batches, counted by what the server or the app received."""
+
+import csv
+import re
+
+import openpyxl
+import pytest
+
+import ligui
+from ligui.api.workflow_demo import Demo
+from ligui.batch.ledger import Ledger
+from ligui.core.errors import UsageError
+from ligui.testing import ScriptedModel, call
+from tests.support.basics import ligui_command, need
+from tests.support.batch import orders, received
+
+
+@pytest.fixture
+def shop():
+    need("chromium")
+    with Demo() as demo:
+        yield demo
+
+
+def test_the_same_call_resumes_after_the_table_was_sorted_grew_and_gained_a_column(shop):
+    rows = [*orders(3), *orders(1)]
+    first = shop.workflow.batch(rows[:3], limit=2)
+    assert ([row["status"] for row in first], first[0]["receipt"]) == (["done", "done", "not_run"], "R-0001")
+    second = shop.workflow.batch([row | {"seen by": "me"} for row in reversed(rows)])
+    assert (second.ran, second.skipped, "2 ran, 2 skipped" in repr(second)) == (2, 2, True)
+    assert received(shop) == {"N0": 2, "N1": 1, "N2": 1}
+    assert shop.workflow.batch(orders(3), key="order_no").ran == 0
+    assert shop.workflow.batch(orders(1), again=True).ran == 1
+
+
+@pytest.mark.parametrize("key", ["order_no", None])
+def test_a_finished_row_that_changed_halts_the_batch(shop, key):
+    rows = orders(3)
+    shop.workflow.batch(rows[:2], key=key)
+    rows[1]["quantity"] = 99
+    with pytest.raises(UsageError, match=r'row 2.*quantity was "2" and is now "99"'):
+        shop.workflow.batch(rows, key=key)
+    assert shop.workflow.batch(rows, key=key, changed="skip").ran == 1
+    assert received(shop) == {"N0": 1, "N1": 1, "N2": 1}
+
+
+def test_a_row_that_failed_after_input_needs_retry_and_a_run_of_failures_stops(shop):
+    rows = orders(4, product="No such thing")
+    failed = shop.workflow.batch(rows, key="order_no", max_failures=2, wait=0.2)
+    assert ([row["status"] for row in failed], failed.ok) == (["failed"] * 2 + ["not_run"] * 2, False)
+    assert "No such thing" in failed[0]["error"]
+    assert shop.workflow.batch(orders(4), key="order_no").ran == 2
+    assert shop.workflow.batch(orders(4), key="order_no", retry=True).ran == 2
+    assert received(shop) == dict.fromkeys(["N0", "N1", "N2", "N3"], 1)
+
+
+def test_a_row_that_failed_before_any_input_runs_again_by_itself(shop):
+    with Demo() as gone:
+        unreachable = gone.workflow
+    assert unreachable.batch(orders(1))[0]["status"] == "failed"
+    assert shop.workflow.batch(orders(1)).ran == 1
+
+
+def test_nothing_runs_in_a_dry_run_or_while_another_batch_holds_the_ledger(shop):
+    assert "3 would run" in repr(shop.workflow.batch(orders(3), dry_run=True))
+    with Ledger("enter-order", {}).held(), pytest.raises(UsageError, match="running elsewhere"):
+        shop.workflow.batch(orders(3))
+    with pytest.raises(UsageError, match='Did you mean "workers"'):
+        shop.workflow.batch(orders(3), worker=2)
+    assert shop.orders == []
+
+
+def test_a_torn_ledger_line_is_dropped_and_a_damaged_one_halts(shop):
+    shop.workflow.batch(orders(1))
+    path = Ledger("enter-order", {}).path
+    path.write_bytes(path.read_bytes() + b'\n{"status":"unkn')
+    assert shop.workflow.batch(orders(2)).ran == 1
+    path.write_bytes(b"garbage" + path.read_bytes())
+    with pytest.raises(UsageError, match="line 1 is damaged"):
+        shop.workflow.batch(orders(2))
+
+
+def test_the_command_keeps_text_as_text_and_secrets_out(shop, tmp_path, home):
+    flow = shop.workflow.to_yaml().replace("${notes}", "{{pin}}").replace("steps:", "secrets: {pin: {}}\nsteps:")
+    (tmp_path / "flow.yaml").write_text(flow, encoding="utf-8")
+    table = tmp_path / "orders.csv"
+    table.write_text("Order No;Customer;Product;Quantity;PIN;Status\n007;=1+1;Brush;2;pin-4417;new\n")
+    (tmp_path / "~$out.xlsx").touch()
+    command = ["batch", tmp_path / "flow.yaml", table]
+    ended = ligui_command(*command, "--out", tmp_path / "out.xlsx")
+    assert (ended.returncode, "1 ran, 0 skipped" in ended.stdout + ended.stderr) == (0, True), ended.stderr
+    assert [(order["order_no"], order["customer"], order["notes"]) for order in shop.orders] == [
+        ("007", "=1+1", "pin-4417")
+    ]
+    header, row = openpyxl.load_workbook(tmp_path / "out (2).xlsx").active.rows
+    assert [cell.value for cell in header][3:6] == ["Quantity", "Status (input)", "status"]
+    assert [(cell.value, cell.data_type) for cell in row[:2]] == [("007", "s"), ("=1+1", "s")]
+    assert "0 ran, 1 skipped" in ligui_command(*command).stderr
+    written = (tmp_path / "orders-results.csv").read_text(encoding="utf-8-sig")
+    assert next(csv.DictReader(written.splitlines()))["Customer"] == "'=1+1"
+    assert "pin-4417" not in written
+    assert not any(b"pin-4417" in path.read_bytes() for path in home.rglob("*.jsonl"))
+    refused = ligui_command(*command, "--out", table)
+    assert (refused.returncode, "overwrite" in refused.stderr) == (2, True)
+
+
+def test_rows_start_from_the_profiles_logins_and_forget_each_other(shop):
+    with ligui.Browser() as browser:
+        browser.navigate(shop.url)
+        browser.evaluate("() => localStorage.setItem('seen', 'login')")
+    flow = ligui.Workflow.from_yaml(f"""
+name: visit
+parameters: {{who: {{}}}}
+steps:
+  - browser.navigate: {{url: "{shop.url}"}}
+  - browser.evaluate: {{function: "() => {{ document.body.innerText = 'Seen ' + (localStorage.seen += '+') }}"}}
+  - read: {{into: seen, shows: "Seen ${{?}}"}}
+""")
+    rows = [{"who": who} for who in ("a@x.test", "b@x.test", "a@x.test")]
+    shared = flow.batch(rows, workers=2)
+    assert ([row["seen"] for row in shared], "share the profile's logins" in repr(shared)) == (["login+"] * 3, True)
+    own = flow.batch(rows, profile_column="who", again=True)
+    assert [row["seen"] for row in own] == ["undefined+", "undefined+", "undefined++"]
+
+
+def test_a_desktop_batch_on_two_virtual_desktops(tmp_path):
+    script = 'read line; echo "$DISPLAY $line" >> ' + str(tmp_path / "heard") + "; sleep 600"
+    flow = ligui.Workflow.from_yaml(f"""
+name: say
+parameters: {{word: {{}}}}
+steps:
+  - desktop.launch: {{target: {need("xterm")}, args: [-e, sh, -c, '{script}']}}
+  - desktop.type: {{text: "${{word}}"}}
+  - desktop.key: {{key: enter}}
+""")
+    words = ["alpha", "beta", "gamma", "delta"]
+    assert flow.batch([{"word": word} for word in words], workers=2).ok
+    displays, heard = zip(*map(str.split, (tmp_path / "heard").read_text().splitlines()), strict=True)
+    assert (sorted(heard), len(set(displays)) > 1) == (sorted(words), True)
+    with pytest.raises(UsageError, match="one at a time"):
+        flow.batch([{"word": "x"}], workers=2, desktop="screen")
+
+
+def test_a_prompt_for_each_row_under_one_cost_limit(desk):
+    def enter(request):
+        return call("do", text=re.search(r"Enter (\w+)$", request.latest)[1]) if not request.results else "Entered."
+
+    model = ScriptedModel([enter] * 20, price={"input": 1, "output": 0})
+    agent = ligui.Agent(model, [desk], approval="auto")
+    rows = [{"Name": name} for name in ("ada", "bo", "cy", "di")]
+    first = agent.batch("Enter {name}", rows, limit=1)
+    row_cost = ligui.Run.load(first[0]["run_id"]).usage.cost
+    assert first[0]["answer"] == "Entered."
+    limited = agent.batch("Enter {name}", rows, max_cost=row_cost * 1.9)
+    assert (desk.sent, limited[3]["status"], "max_cost" in repr(limited)) == (["ada", "bo", "cy"], "not_run", True)
+    assert "ada" not in model.requests[-1].text
