@@ -15,13 +15,8 @@ _MASK_COLOUR = (40, 40, 40)
 
 def encode_bgrx(pixels: bytes | memoryview, region: Box, size: tuple[int, int]) -> Screenshot:
     """`pixels` holds exactly `region`, four bytes each, as X11 and Windows deliver them."""
-    from cykooz_resizer import ImageData, PixelType, ResizeOptions, Resizer
-
     if size != (region.width, region.height):
-        resized = ImageData(*size, PixelType.U8x4)
-        source = ImageData(region.width, region.height, PixelType.U8x4, bytes(pixels))
-        Resizer().resize(source, resized, ResizeOptions(use_alpha=False))
-        pixels = resized.get_buffer()
+        pixels = _resized(pixels, (region.width, region.height), size)
     return encode(Image.frombytes("RGB", size, pixels, "raw", "BGRX"), region)
 
 
@@ -40,6 +35,16 @@ def mask(shot: Screenshot, boxes: Sequence[Box]) -> Screenshot:
     for box in boxes:
         ImageDraw.Draw(image).rectangle(shot.from_screen(box), fill=_MASK_COLOUR)
     return replace(shot, source=_jpeg(image), media_type="image/jpeg")
+
+
+def _resized(pixels: bytes | memoryview, size: tuple[int, int], new_size: tuple[int, int]) -> bytes:
+    from cykooz_resizer import FilterType, ResizeAlg, ResizeOptions, Resizer
+
+    # CMYK is the one mode of four plain channels that Pillow reads in place and the resizer accepts.
+    source = Image.frombuffer("CMYK", size, pixels, "raw", "CMYK", 0, 1)  # type: ignore[arg-type]
+    resized = Image.new("CMYK", new_size, None)
+    Resizer().resize_pil(source, resized, ResizeOptions(ResizeAlg.convolution(FilterType.catmull_rom)))
+    return resized.tobytes()
 
 
 def _jpeg(image: Image.Image) -> bytes:

@@ -14,6 +14,7 @@ from ligui.core.errors import SetupError, StaleTarget
 from ligui.core.geometry import Box, Point
 from ligui.core.screenshot import Screenshot
 from ligui.core.secrets import child_environment
+from ligui.core.theme import COLORS
 from ligui.surface.protocol import Snapshot
 from ligui.tools.desktop.backend import App, Button, Monitor, PersonSignal, TypingMode, Window, WindowChange
 from ligui.tools.desktop.x11 import programs
@@ -23,6 +24,7 @@ from ligui.tools.desktop.x11.camera import Camera
 from ligui.tools.desktop.x11.clipboard import Clipboard
 from ligui.tools.desktop.x11.damage import Damage, Mark
 from ligui.tools.desktop.x11.keyboard import Keyboard
+from ligui.tools.desktop.x11.pasting import Paster
 from ligui.tools.desktop.x11.person import Person
 from ligui.tools.desktop.x11.pointer import Pointer
 from ligui.tools.desktop.x11.server import DisplayLost, Server
@@ -58,6 +60,7 @@ class X11Backend:
         self._windows.overlays.add(self._strip.window)
         self._accessibility = Accessibility(environment, server)
         self._actions = Actions(self._accessibility.bus)
+        self._paster = Paster(self._clipboard, self._keyboard, self._actions)
 
     @classmethod
     async def connect(cls, display: str | None = None, *, environment: Mapping[str, str] | None = None) -> Self:
@@ -76,6 +79,7 @@ class X11Backend:
             backend = cls(await session.environment(), session)
             if not await until(backend._windows.manager_is_ready, _WINDOW_MANAGER_TIMEOUT):
                 raise SetupError("The virtual desktop's window manager, openbox, did not start.")
+            backend._server.set_background(COLORS["border"].dark)
         except BaseException:
             await (backend or session).close()
             raise
@@ -197,7 +201,8 @@ class X11Backend:
         return await self._actions.set_value(element, value)
 
     async def insert(self, element: Element, text: str) -> bool:
-        return await self._actions.insert(element, text)
+        """Where the app cannot insert, as in Chromium, the text is pasted and the clipboard then put back."""
+        return await self._actions.insert(element, text) or await self._paster.paste(element, text)
 
     async def invoke(self, element: Element, action: str | None) -> bool:
         return await self._actions.invoke(element, action)
@@ -209,8 +214,7 @@ class X11Backend:
         self._person.watch(hear)
 
     async def show_strip(self, image: Image | None) -> None:
-        monitors = self._camera.monitors()
-        self._strip.show(image, next((monitor for monitor in monitors if monitor.primary), monitors[0]).box)
+        self._strip.show(image, next(monitor.box for monitor in self._camera.monitors() if monitor.primary))
         self._damage.ignored["strip"] = [self._strip.box] if self._strip.box else []
 
     async def close(self) -> None:

@@ -40,13 +40,15 @@ class Camera:
 
     def monitors(self) -> list[Monitor]:
         server = self._server
+        found = list(server.randr.GetMonitors(server.root, True).reply().monitors)
+        primary = max(found, key=lambda each: each.primary, default=None)
         return [
             Monitor(
                 server.core.GetAtomName(each.name).reply().name.to_string(),
                 Box.of_size(each.x, each.y, each.width, each.height),
-                bool(each.primary),
+                each is primary,
             )
-            for each in server.randr.GetMonitors(server.root, True).reply().monitors
+            for each in found
         ] or [Monitor("screen", self.bounds(), primary=True)]
 
     async def capture(self, region: Box, size: tuple[int, int]) -> Screenshot:

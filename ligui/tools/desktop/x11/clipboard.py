@@ -5,8 +5,8 @@ import os
 import pickle
 import struct
 import sys
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from xcffib import xproto
@@ -56,10 +56,16 @@ class Clipboard:
     def set_text(self, text: str) -> None:
         self.own(self._as_content(text))
 
-    @asynccontextmanager
-    async def borrowed(self, text: str) -> AsyncIterator[None]:
-        """Holds `text` meanwhile, and then all that it held before, in every form."""
-        saved, lent = await self._everything(), self._as_content(text)
+    async def saved(self) -> Content | None:
+        """All that it holds, in every form. None if that cannot be had whole."""
+        with suppress(ToolError):
+            return await self._everything()
+        return None
+
+    @contextmanager
+    def lent(self, text: str, saved: Content) -> Iterator[None]:
+        """Holds `text` meanwhile, and then `saved`, unless something else was copied."""
+        lent = self._as_content(text)
         # Clipboard managers keep nothing that is marked like this.
         lent[self._server.atom("x-kde-passwordManagerHint")] = Form(xproto.Atom.STRING, 8, b"secret")
         self.own(lent)

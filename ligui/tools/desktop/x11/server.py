@@ -180,6 +180,10 @@ class Server(xcffib.Connection):  # type: ignore[misc]
         )
         return window
 
+    def set_background(self, colour: str) -> None:
+        self.core.ChangeWindowAttributes(self.root, xproto.CW.BackPixel, [int(colour.removeprefix("#"), 16)])
+        self.core.ClearArea(False, self.root, 0, 0, 0, 0)
+
     def close(self) -> None:
         if self._conn is not None:
             with suppress(DisplayLost):

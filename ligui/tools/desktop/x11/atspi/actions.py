@@ -8,7 +8,8 @@ from dbus_fast import Variant
 
 from ligui.core.elements import Element
 from ligui.core.errors import BadArguments, Delivery, StaleTarget, ToolError
-from ligui.tools.desktop.x11.atspi.bus import Address, Bus, Call, assignment, attribute, method
+from ligui.tools.desktop.x11.atspi.bus import Bus, assignment, attribute, method
+from ligui.tools.desktop.x11.atspi.wire import Address, Call
 
 _TIMEOUT = 5.0
 _MODAL_TIMEOUT = 1.0
@@ -42,6 +43,16 @@ class Actions:
         if added:
             await self._ask(element, method(to, "Text.SetCaretOffset", "i", caret + added))
         return bool(added)
+
+    async def takes_a_paste(self, element: Element) -> bool:
+        """Ctrl+V means something else in many programs, so only a web page's field counts."""
+        to = await self._address(element)
+        found = to and await self._ask(element, method(to, "Accessible.GetAttributes"))
+        return bool(found) and found.get("tag") in ("input", "textarea")
+
+    async def text(self, element: Element) -> str | None:
+        text = await self._send(element, method(Address.of_key(element.key), "Text.GetText", "ii", 0, -1))
+        return None if text is None else str(text)
 
     async def invoke(self, element: Element, action: str | None) -> bool:
         if not (to := await self._address(element)):

@@ -1,16 +1,20 @@
 """From accessible objects to the elements that a reader needs."""
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ligui.core.elements import FIELD_ROLES, Element
 from ligui.core.geometry import Box
-from ligui.tools.desktop.x11.atspi.bus import Address
 from ligui.tools.desktop.x11.atspi.nodes import Node
 from ligui.tools.desktop.x11.atspi.vocabulary import MENU, PASSWORD_TEXT, SHOWN_STATES, State
+from ligui.tools.desktop.x11.atspi.wire import Address
 
 _NEED_A_NAME = frozenset({"group", "text", "img", "status"})
 _EMBEDDED_OBJECT = "\ufffc"
+_CONTAINERS = frozenset({"group", "toolbar", "dialog", "form"})
+_ROW_OVERLAP = 3
 _LABEL_REACH = 200
 
 
@@ -32,7 +36,7 @@ class Projection:
 def elements_of(nodes: Sequence[Node], project: Projection) -> list[Element]:
     elements: list[Element] = []
     kept_above: dict[Address, Element | None] = {}
-    for node in nodes:
+    for node in _in_reading_order(nodes):
         parent = kept_above.get(node.parent)
         element = element_of(node, project, parent)
         if parent and parent.role == "combobox" and element.role in ("option", "textbox"):
@@ -60,6 +64,33 @@ def element_of(node: Node, project: Projection, parent: Element | None = None) -
         visible=node.has(State.SHOWING) and bool(box and box.overlap(project.screen)),
         key=node.address.key,
     )
+
+
+def _in_reading_order(nodes: Sequence[Node]) -> Iterator[Node]:
+    """A toolkit lists widgets as they were added. A document's own order is kept, as its author chose it."""
+    known = {node.address for node in nodes}
+    children: dict[Address | None, list[Node]] = defaultdict(list)
+    for node in nodes:
+        children[node.parent if node.parent in known else None].append(node)
+    waiting = [(node, False) for node in reversed(children[None])]
+    while waiting:
+        node, in_document = waiting.pop()
+        yield node
+        below, in_document = children.pop(node.address, []), in_document or node.role == "document"
+        if len(below) > 1 and not in_document and node.role in _CONTAINERS:
+            below = _by_rows(below)
+        waiting += [(child, in_document) for child in reversed(below)]
+
+
+def _by_rows(siblings: Sequence[Node]) -> list[Node]:
+    placed = [(node.box, node) for node in siblings if node.box]
+    keyed, row, row_bottom = [], 0, -math.inf
+    for box, node in sorted(placed, key=lambda pair: pair[0].top):
+        if box.top + _ROW_OVERLAP >= row_bottom:
+            row, row_bottom = row + 1, math.inf
+        row_bottom = min(row_bottom, box.bottom)
+        keyed.append(((row, box.left), node))
+    return [node for _, node in sorted(keyed, key=lambda pair: pair[0])] + [node for node in siblings if not node.box]
 
 
 def _role(node: Node, parent: Element | None) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ligui.core.geometry import Box
-from ligui.tools.desktop.x11.atspi.bus import Address, Bus, Call, attribute, method
+from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
 from ligui.tools.desktop.x11.atspi.vocabulary import (
     COMBO_BOX,
     LABELLED_BY,
@@ -15,6 +15,7 @@ from ligui.tools.desktop.x11.atspi.vocabulary import (
     TEXT_ROLES,
     State,
 )
+from ligui.tools.desktop.x11.atspi.wire import Address, Call
 
 MOST_NODES = 20_000
 _MOST_ROWS = 500

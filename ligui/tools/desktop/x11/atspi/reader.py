@@ -6,25 +6,22 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from dbus_fast.errors import AuthError, DBusError, InvalidAddressError
-
 from ligui.core.elements import Element, quote
 from ligui.core.geometry import Box
 from ligui.tools.desktop.backend import Window
 from ligui.tools.desktop.x11.atspi import nodes
-from ligui.tools.desktop.x11.atspi.bus import Address, Bus, Call, attribute, method
+from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
 from ligui.tools.desktop.x11.atspi.elements import Projection, element_of, elements_of
 from ligui.tools.desktop.x11.atspi.nodes import Node
 from ligui.tools.desktop.x11.atspi.vocabulary import DOCUMENT_WEB, State
+from ligui.tools.desktop.x11.atspi.wire import DAEMON, Address, Call, Wire
 from ligui.tools.desktop.x11.server import Server
 
 _REGISTRY = Address("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
-_DAEMON = Address("org.freedesktop.DBus", "/org/freedesktop/DBus")
 _LAUNCHER = Address("org.a11y.Bus", "/org/a11y/bus")
 _ANSWER_TIMEOUT = 2.0
 _READ_TIMEOUT = 15.0
 _WAKE_TIMEOUT = 3.0
-_BUS_FAILURES = (OSError, EOFError, AuthError, DBusError, InvalidAddressError)
 _CHROMIUM = "Chromium"
 
 
@@ -58,10 +55,10 @@ class Accessibility:
         async with self._opening:
             if not (self._bus and self._bus.connected):
                 self._bus, self._pids = None, {}
-                with suppress(*_BUS_FAILURES):
+                with suppress(OSError):
                     async with asyncio.timeout(_READ_TIMEOUT):
                         if address := await self._address():
-                            self._bus = await Bus.open(address)
+                            self._bus = Bus(await Wire.open(address))
             return self._bus
 
     async def status(self) -> str:
@@ -101,7 +98,7 @@ class Accessibility:
             return address
         if not (session_address := self._environment.get("DBUS_SESSION_BUS_ADDRESS")):
             return None
-        session = await Bus.open(session_address)
+        session = await Wire.open(session_address)
         try:
             return str(await session.one(Call(_LAUNCHER, _LAUNCHER.owner, "GetAddress")) or "")
         finally:
@@ -111,13 +108,15 @@ class Accessibility:
         """By process id, which the bus itself knows, so that no other app is ever waited for."""
         apps = [Address(*app) for app in await bus.one(method(_REGISTRY, "Accessible.GetChildren")) or []]
         new = [app.owner for app in apps if app.owner not in self._pids]
-        pids = await bus.many(Call(_DAEMON, _DAEMON.owner, "GetConnectionUnixProcessID", "s", [name]) for name in new)
+        pids = await bus.many(Call(DAEMON, DAEMON.owner, "GetConnectionUnixProcessID", "s", [name]) for name in new)
         self._pids.update(zip(new, pids, strict=True))
         return [app for app in apps if self._pids[app.owner] == window.pid]
 
     async def _view(self, bus: Bus, frame: Frame) -> _View | None:
         apps = await self._apps(bus, frame.window)
         async with asyncio.timeout(_ANSWER_TIMEOUT):
+            for app in apps:
+                await bus.go_direct(app)
             lists = await bus.many(method(app, "Accessible.GetChildren") for app in apps)
         tops = await nodes.outlines(bus, [Address(*top) for found in lists for top in found or []])
         if not tops:
