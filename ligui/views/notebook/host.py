@@ -62,3 +62,8 @@ def current_host() -> Host:
     if "marimo" in sys.modules and sys.modules["marimo"].running_in_notebook():
         return Marimo()
     return Jupyter(sys.modules["IPython"].get_ipython())
+
+
+def attended() -> bool:
+    """Whether a person could press a button in this cell. Not so under nbclient or papermill."""
+    return current_host().attended
