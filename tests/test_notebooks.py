@@ -13,7 +13,7 @@ WITH_NO_KEY = {
     "quickstart": ["No model key was found", "Typed by a line of Python. 厉鬼", "Harbour Books", "R-0006"],
     "desktop": ["Grüße, 世界 👋", "[ref=", "Publish"],
     "browser": ["'order_no': 'A-2001'", "R-0001", "Skipped"],
-    "memory-and-skills": ["supplies", "credential", "Skipped"],
+    "memory-and-skills": ["supplies", "Nothing was stored", "Skipped"],
     "workflows-and-batches": ["0 ran, 5 were skipped, and the page holds 6 orders."],
     "dsh-export": ["package.json", "Answer in one short paragraph."],
 }
