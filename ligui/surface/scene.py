@@ -58,11 +58,12 @@ class Scene:
     async def picture(self, caller: Caller, region: Box | None = None, edge: int | None = None) -> Screenshot:
         await self.painted()
         region = region or await self.surface.bounds()
-        return await self._masked(await self.surface.capture(region, fit(region, edge or self.edge(caller))))
+        shot = await self.surface.capture(region, fit(region, edge or self.edge(caller)))
+        return self.without_secrets(shot, await self._hidden_from(caller))
 
     async def frames(self, edge: int) -> AsyncIterator[Screenshot]:
         async for frame in self.surface.frames(edge):
-            yield await self._masked(frame)
+            yield self.without_secrets(frame, await self.surface.forbidden())
 
     async def frame_of(self, place: Place) -> Box | None:
         """The box from whose corner spots in a place can be measured. A page has none, since it scrolls."""
@@ -120,8 +121,8 @@ class Scene:
         boxes = [*others, *(box for boxes in self._secret_boxes.values() for box in boxes)]
         return replace(imaging.mask(shot, boxes), private=self.private)
 
-    async def _masked(self, shot: Screenshot) -> Screenshot:
-        return self.without_secrets(shot, await self.surface.forbidden())
+    async def _hidden_from(self, caller: Caller) -> Sequence[Box]:
+        return await self.surface.forbidden()
 
     async def _read(self, caller: Caller, within: Place | None, everything: bool) -> Snapshot:
         return await self.surface.read(within, everything=everything)

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,6 +82,19 @@ class Model:
     def do(self, **call):
         return self.run(call)[0]
 
+    @contextmanager
+    def in_one_run(self):
+        """Gives a function like `do`, whose calls all belong to one run."""
+        from ligui.core.runtime import block
+        from ligui.core.tool import Call
+
+        session = self.dispatcher.session()
+        block(session.__aenter__())
+        try:
+            yield lambda **call: block(self.dispatcher.run([Call("computer", call)]))[0]
+        finally:
+            block(session.__aexit__(None, None, None))
+
 
 as_model = Model
 
@@ -107,7 +120,7 @@ class Probe:
 
     def open(self, desktop):
         self.window = desktop.launch(self.PYTHON, self.args, timeout=60)
-        wait_until(lambda: len(desktop.snapshot(self.window).elements) > 1)
+        wait_until(lambda: desktop.snapshot(self.window).elements)
         return self
 
     def heard(self, what):
@@ -146,6 +159,15 @@ def virtual_desktop():
     need("Xvfb")
     with ligui.Desktop.virtual(SIZE) as desktop:
         yield desktop
+
+
+@pytest.fixture
+def own_screen(virtual_desktop, monkeypatch):
+    """Opens `ligui.Desktop(**settings)` with `virtual_desktop` standing in for the user's own screen."""
+    for name, value in virtual_desktop.environment.items():
+        monkeypatch.setenv(name, value)
+    with ExitStack() as opened:
+        yield lambda **settings: opened.enter_context(ligui.Desktop(**settings))
 
 
 @pytest.fixture

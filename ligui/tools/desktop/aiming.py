@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any
 
 from ligui.core.elements import Locator, Place, quote
@@ -115,7 +116,12 @@ async def resolve(request: Request, aim: targets.Aim) -> Target:
             desk.read_by_eye.add(place.id)
         return place
 
-    found = await targets.resolve(desk, caller, aim, where, space=request.space, plain=request.args.settle is False)
+    look = partial(targets.resolve, desk, caller, aim, where, space=request.space, plain=request.args.settle is False)
+    found = await look()
+    # A button is often enabled a moment after its form is filled.
+    while isinstance(aim, Locator) and _is_disabled(found) and time.monotonic() < started + caller.wait:
+        await asyncio.sleep(POLL)
+        found = await look()
     if isinstance(aim, Point) and (named := await named_place(request)) and named.id != found.place.id:
         raise ToolError(f"That point lies in {found.place}, not in {named}. Focus the window first.")
     refuse_approvals(request, found.place)
@@ -167,6 +173,15 @@ def describe(request: Request, aimed: Target) -> str:
     if aimed.element is None and aimed.point:
         return f"the point {tuple(request.space.from_screen(aimed.point))}"
     return str(aimed)
+
+
+def refuse_disabled(aimed: Target) -> None:
+    if aimed.point is None and _is_disabled(aimed):
+        raise ToolError(f"Not sent: {aimed} is disabled.")
+
+
+def _is_disabled(aimed: Target) -> bool:
+    return aimed.element is not None and "disabled" in aimed.element.states
 
 
 def _names_element(locator: Locator) -> bool:

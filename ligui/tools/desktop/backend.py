@@ -112,7 +112,7 @@ class DesktopBackend(Display, Protocol):
         """Through the accessibility layer. False, with nothing changed, where the element does not offer it."""
 
     async def insert(self, element: Element, text: str) -> bool:
-        """At the caret, in place of the selection, without keys or the clipboard. False where it cannot."""
+        """At the caret, in place of the selection, leaving the clipboard as it was. False where it cannot."""
 
     async def invoke(self, element: Element, action: str | None) -> bool:
         """Its default or named action. False, with nothing done, where the element has none."""

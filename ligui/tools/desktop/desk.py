@@ -1,6 +1,7 @@
 """One open desktop: its scene, and the hands that work it."""
 
 from collections.abc import Sequence
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from ligui.core.caller import Caller
@@ -45,6 +46,8 @@ class Desk(Scene):
     async def _read(self, caller: Caller, within: Place | None, everything: bool) -> Snapshot:
         snapshot = await super()._read(caller, within, everything)
         place = snapshot.place
+        if _is_denied(caller, place):
+            return Snapshot(place, [], ["The policy denies this app, so it is not read."])
         if _has_content(snapshot.elements) or not place.id or self.screen.holds_approval(place):
             return snapshot
         can_read = self.settings.ocr and ocr.installed()
@@ -55,11 +58,19 @@ class Desk(Scene):
         note = _NO_TREE + (_NO_OCR if wanted and not ocr.installed() else "")
         return Snapshot(place, snapshot.elements, snapshot.notes or [note])
 
+    async def _hidden_from(self, caller: Caller) -> Sequence[Box]:
+        return [*await self.screen.forbidden(), *await self.screen.showing_parts(partial(_is_denied, caller))]
+
     async def _showing(self) -> Sequence[Place]:
         front = await self.screen.working_window()
         behind = (window for window in await self.backend.windows() if not window.minimized)
         places = (place for place in map(self.screen.place_of, behind) if place.id != front.id)
         return [front, *(place for place in places if self._secret_boxes.get(place.id))]
+
+
+def _is_denied(caller: Caller, place: Place) -> bool:
+    """By a rule that names it. A policy that refuses everywhere by default still leaves looking free."""
+    return caller.refuses(place) and not caller.refuses(Place())
 
 
 def _has_content(elements: Sequence[Element]) -> bool:

@@ -6,7 +6,7 @@ from ligui.core.errors import BadArguments
 from ligui.core.tool import Fill, Result
 from ligui.tools.desktop import aiming
 from ligui.tools.desktop.backend import HOTKEYS
-from ligui.tools.desktop.keys import parse_chord
+from ligui.tools.desktop.keys import is_for_the_system, parse_chord
 from ligui.tools.desktop.plan import Plan, Request, lasting
 
 
@@ -60,6 +60,12 @@ async def releaseall(request: Request) -> Plan:
     return Plan("Release every key and button", run, place=await aiming.working_place(request))
 
 
+def caution_for(request: Request, *chords: str | None) -> str | None:
+    """Leave to work in one app is no leave to start others."""
+    keys = [*request.desk.hands.keys, *(key for chord in chords if chord for key in parse_chord(chord))]
+    return "These keys go to the desktop itself, not to the app." if is_for_the_system(keys) else None
+
+
 def _chord(request: Request) -> list[str]:
     keys = parse_chord(request.args.key or "")
     pressed = {*keys, *request.desk.hands.keys}
@@ -71,6 +77,7 @@ def _chord(request: Request) -> list[str]:
 async def _plan(request: Request, plan: Plan) -> Plan:
     target = await aiming.keyboard_target(request)
     plan.targets, plan.replay = [target], aiming.replay(request, target)
+    plan.caution = caution_for(request, request.args.key)
     return plan
 
 

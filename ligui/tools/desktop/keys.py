@@ -1,6 +1,7 @@
 """Key names as people and models write them, reduced to one name for each key."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ligui.core.errors import BadArguments, suggest
@@ -97,6 +98,7 @@ _OTHER_NAMES = {
 CANONICAL = {name: name for name in NAMED} | {
     other: name for name, others in _OTHER_NAMES.items() for other in others.split()
 }
+_SYSTEM_CHORDS = ({"super"}, {"ctrl", "alt"}, {"ctrl", "escape"}, {"alt", "f1"}, {"alt", "f2"}, {"alt", "space"})
 
 
 def parse_chord(chord: str) -> list[str]:
@@ -105,6 +107,12 @@ def parse_chord(chord: str) -> list[str]:
     keys = [_parse_key(part, chord) for part in parts]
     # People write Ctrl+S without meaning Shift.
     return [key.lower() for key in keys] if len(keys) > 1 else keys
+
+
+def is_for_the_system(keys: Iterable[str]) -> bool:
+    """Whether the desktop itself would take these keys, as it does to open its launcher or a terminal."""
+    sideless = {key[1:] if key in ("rctrl", "ralt", "rsuper") else key for key in keys}
+    return any(sideless >= chord for chord in _SYSTEM_CHORDS)
 
 
 def _parse_key(name: str, chord: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from ligui.core.elements import Element, Locator, quote
 from ligui.core.errors import BadArguments, StaleTarget, TargetNotFound
 from ligui.core.geometry import Box
+from ligui.core.screenshot import Screenshot
 from ligui.core.tool import Effect, Fill, Result
 from ligui.surface import matching, text
 from ligui.surface.scene import recorded
@@ -116,8 +117,8 @@ async def screenshot(request: Request) -> Plan:
         front = await desk.screen.working_window()
         said = f"The screen, {shot.size[0]}x{shot.size[1]}. In front: {str(front) or 'no window'}."
         if part := window.box if window else region:
-            said = f"This shows {list(request.space.box_from_screen(part))}. Keep to the whole screen's positions."
-        return Result(said, shot, picture=shot)
+            said = f"This shows {list(request.space.box_from_screen(part))} of the screen."
+        return Result(said + _mapping(request, shot), shot, picture=shot)
 
     return Plan("Take a screenshot", run, Effect.LOOK, place=desk.screen.place_of(window) if window else None)
 
@@ -165,6 +166,15 @@ def window_line(request: Request, window: Window) -> str:
     box = list(request.space.box_from_screen(window.box))
     flags = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
     return f"- {quote(window.title)} app={quote(window.app)} hwnd={window.id} box={box}{flags}"
+
+
+def _mapping(request: Request, shot: Screenshot) -> str:
+    """How to aim at something in a picture whose pixels are not the caller's positions."""
+    left, top = request.space.from_screen(shot.origin)
+    across, down = (round(shot.scale / scale, 3) for scale in (request.space.scale_x, request.space.scale_y))
+    if (left, top, round(across, 2), round(down, 2)) == (0, 0, 1, 1) or request.caller.space == "grid":
+        return ""
+    return f" Its pixel (a, b) is at x = {left} + a * {across:g}, y = {top} + b * {down:g}."
 
 
 async def _region(request: Request) -> Box | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import string
 from collections import Counter
 from dataclasses import replace
 from functools import cache
@@ -21,6 +22,8 @@ _OPTIONS = {
     "Det.limit_type": "max",  # By default a small window would be enlarged, which only costs time.
     "Det.limit_side_len": 2000,
 }
+# The engine takes widely spaced Latin letters, as in a terminal, for their full-width forms.
+_NARROW = {ord(character) + 0xFEE0: character for character in string.ascii_letters + string.digits}
 
 
 @cache
@@ -55,5 +58,5 @@ def _recognise(shot: Screenshot) -> list[Element]:
     for text, corners in zip(found.txts, found.boxes, strict=True):
         box = Box(*shot.to_screen(*corners.min(axis=0).tolist()), *shot.to_screen(*corners.max(axis=0).tolist()))
         seen[text] += 1
-        elements.append(Element("text", text.strip(), box=box, key=f"ocr {seen[text]} {text}"))
+        elements.append(Element("text", text.translate(_NARROW).strip(), box=box, key=f"ocr {seen[text]} {text}"))
     return elements

@@ -7,6 +7,7 @@ from ligui.core.errors import BadArguments, ToolError
 from ligui.core.tool import Fill, Result
 from ligui.surface.targets import Target
 from ligui.tools.desktop import aiming
+from ligui.tools.desktop.keyboard import caution_for
 from ligui.tools.desktop.keys import parse_chord
 from ligui.tools.desktop.plan import Plan, Request, lasting
 
@@ -18,8 +19,7 @@ _DIRECTIONS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
 async def click(request: Request) -> Plan:
     args, hands = request.args, request.desk.hands
     target, keys, count = await _target(request), _modifiers(request), args.count or 1
-    if target.element and not target.point and "disabled" in target.element.states:
-        raise ToolError(f"Not sent: {target} is disabled.")
+    aiming.refuse_disabled(target)
 
     async def run(_: Fill) -> Result:
         await _go_to(request, target)
@@ -131,7 +131,7 @@ async def drag(request: Request) -> Plan:
         targets=[start, end],
         pointer=True,
         replay=aiming.replay(request, start, end),
-        caution=f"It drops into another app: {end.place}." if crosses else None,
+        caution=f"It drops into another app: {end.place}." if crosses else caution_for(request, args.key),
     )
 
 
@@ -169,7 +169,7 @@ def _what(request: Request, target: Target) -> str:
 
 
 def _plan(request: Request, plan: Plan, target: Target) -> Plan:
-    plan.targets, plan.pointer = [target], True
+    plan.targets, plan.pointer, plan.caution = [target], True, caution_for(request, request.args.key)
     if target.element or target.spot:
         plan.replay = aiming.replay(request, target)
     return plan

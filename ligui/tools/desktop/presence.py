@@ -32,6 +32,7 @@ class Presence:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._lease = Lease(this_screen())
+        self._attended: set[Control] = set()
         self._run: Control | None = None
         self._acting: list[Control] = []
         self._watching = False
@@ -44,6 +45,12 @@ class Presence:
     @property
     def awaits_person(self) -> bool:
         return self._pending is not None or bool(self._run and self._run.paused)
+
+    def attend(self, control: Control) -> None:
+        """The stop hotkey works from a run's first look on, before it has sent anything."""
+        if control not in self._attended:
+            self._attended.add(control)
+            self._later(self._watch())
 
     @asynccontextmanager
     async def acting(self, caller: Caller, *, in_run: bool) -> AsyncIterator[None]:
@@ -92,8 +99,11 @@ class Presence:
         if self._chores:
             await asyncio.shield(self._chores)
 
-    async def withdraw(self) -> None:
+    async def withdraw(self, *, for_good: bool) -> None:
+        """A run that is only idle can still be stopped by its hotkey."""
         self._run, self._pending, self._touched = None, None, False
+        if for_good:
+            self._attended.clear()
         self._later(self._leave())
         try:
             await self.caught_up()
@@ -102,7 +112,7 @@ class Presence:
 
     def _signal(self, signal: PersonSignal) -> None:
         if signal == "stop":
-            for control in filter(None, [self._run, *self._acting]):
+            for control in filter(None, [self._run, *self._acting, *self._attended]):
                 control.stop("Stopped by the person's hotkey.")
             self._later(self._desk.hands.release())
         elif signal in ("moved", "typed"):
@@ -150,9 +160,10 @@ class Presence:
 
     async def _leave(self) -> None:
         if self._watching:
-            self._watching = False
-            await self._desk.backend.watch_person(None)
             await self._show(None)
+            if not self._attended:
+                self._watching = False
+                await self._desk.backend.watch_person(None)
 
     async def _show(self, image: Image | None) -> None:
         if self._desk.settings.strip:

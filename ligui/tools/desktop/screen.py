@@ -1,10 +1,10 @@
 """A backend as a `Surface`, which keeps agents away from the windows where a person approves."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ligui.core.approval import APPROVAL_MARK
+from ligui.core.approval import APPROVAL_MARK, HIDDEN_MARK
 from ligui.core.elements import Place
 from ligui.core.geometry import Box, Point
 from ligui.core.screenshot import Screenshot
@@ -26,7 +26,7 @@ class Screen:
         """Windows in which a person has answered. Not every one lets us put a mark in its title."""
 
     def holds_approval(self, window: Window | Place) -> bool:
-        return APPROVAL_MARK in window.title or str(window.id) in self.approved_in
+        return APPROVAL_MARK in window.title or HIDDEN_MARK in window.title or str(window.id) in self.approved_in
 
     def place_of(self, window: Window) -> Place:
         return self._completed(Place(str(window.id), window.title, window.app))
@@ -61,12 +61,17 @@ class Screen:
         return Snapshot(place, [], ["This window holds ligui's approvals, so it is not read."])
 
     async def forbidden(self) -> Sequence[Box]:
+        boxes = await self.showing_parts(self.holds_approval)
+        self.backend.disregard(boxes)
+        return boxes
+
+    async def showing_parts(self, chosen: Callable[[Place], bool]) -> list[Box]:
+        """Of the chosen windows, where no other covers them."""
         boxes: list[Box] = []
         for window in reversed(await self.backend.windows()):
             if not window.minimized:
                 boxes = [part for box in boxes for part in _uncovered(box, window.box)]
-                boxes += [window.box] if self.holds_approval(window) else []
-        self.backend.disregard(boxes)
+                boxes += [window.box] if chosen(self.place_of(window)) else []
         return boxes
 
     async def refocus(self, place: Place) -> None:

@@ -8,6 +8,7 @@ from ligui.core.errors import BadArguments, Delivery, ToolError
 from ligui.core.tool import Effect, Fill, Result
 from ligui.tools.desktop import aiming
 from ligui.tools.desktop.arguments import LONGEST_WAIT, ComputerArguments
+from ligui.tools.desktop.keyboard import caution_for
 from ligui.tools.desktop.plan import Plan, Planner, Request
 
 
@@ -33,7 +34,9 @@ async def plan_sequence(planners: Mapping[str, Planner], request: Request) -> Pl
     if replay:
         replay |= {"space": "screen", "steps": [_in_screen_pixels(request, step) for step in steps]}
     summary = "In order: " + "; ".join(plan.summary for plan in plans)
-    return Plan(summary, run, targets=[target], replay=replay, seconds=sum(plan.seconds for plan in plans) + seconds)
+    held = [step.key for step in steps if step.action == "keydown"]
+    caution = next(filter(None, (caution_for(request, *held, step.key) for step in steps)), None)
+    return Plan(summary, run, targets=[target], replay=replay, caution=caution, seconds=seconds)
 
 
 def _request_for(request: Request, step: ComputerArguments, window: Place) -> Request:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -25,7 +26,15 @@ from ligui.tools.desktop.settings import DesktopSettings
 TOOL = "computer"
 
 
+@dataclass(kw_only=True)
 class DesktopAction(SurfaceAction):
+    presence: Presence | None
+
+    async def confirm(self) -> None:
+        if self.presence:
+            await self.presence.caught_up()
+        await super().confirm()
+
     async def observe(self, result: Result) -> Result:
         result = await super().observe(result)
         if isinstance(self.scene, Desk) and self.caller.kind == "model":
@@ -99,7 +108,8 @@ class DesktopToolset(SurfaceToolset):
     async def _prepare(self, args: ComputerArguments, caller: Caller) -> Action:
         desk = await self.desk()
         async with self._in_time(desk, caller.wait, Delivery.NOT_SENT):
-            if self._presence:
+            if self._presence and caller in self._runs:
+                self._presence.attend(caller.control)
                 await self._presence.caught_up()
             request = Request(desk, caller, args, await desk.space(caller, args.space))
             plan = await PLANNERS[args.action](request)
@@ -113,6 +123,7 @@ class DesktopToolset(SurfaceToolset):
             replay=plan.replay,
             caution=plan.caution,
             scene=desk,
+            presence=self._presence,
             caller=caller,
             targets=plan.targets,
             settles=args.settle is not False and (plan.watches or plan.effect in (Effect.INPUT, Effect.LAUNCH)),
@@ -147,7 +158,8 @@ class DesktopToolset(SurfaceToolset):
                 yield
         except Exception as error:
             if not desk.backend.alive:
-                await self.close()
+                if self.scene is desk:
+                    await self.close()
                 then = "starts a new, empty one" if self.kind == "virtual" else "connects again"
                 raise ToolError(f"The desktop has ended. The next call {then}.", delivery=delivery) from error
             if isinstance(error, TimeoutError):
@@ -170,7 +182,7 @@ class DesktopToolset(SurfaceToolset):
         with suppress(LiguiError):  # With the desktop gone, nothing is down.
             await self.release()
         if self._presence:
-            await self._presence.withdraw()
+            await self._presence.withdraw(for_good=not self._runs)
 
     def _hear(self, caller: Caller, event: Event) -> None:
         if self._presence:

@@ -72,7 +72,7 @@ async def launch(request: Request) -> Plan:
 
     async def run(fill: Fill) -> Result:
         before = {window.id: window for window in await desk.backend.windows()}
-        pid = await desk.backend.launch(target, words, args.env or {}, args.cwd)
+        pid = await desk.backend.launch(fill(target), list(map(fill, words)), args.env or {}, args.cwd)
         window = await _its_window(request, pid, before, patience)
         if window is None:
             return Result("Started, but no window has appeared. Use wait_for if one is to come.")

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from ligui.core.elements import Element, quote
 from ligui.core.errors import BadArguments, Delivery, ToolError
@@ -18,6 +19,7 @@ _READ_BACK_PATIENCE = 2.0
 _FOCUS_PATIENCE = 1.0
 _SHOWN = 200
 _TEXT_ROLES = {"textbox", "searchbox", "combobox", "spinbutton"}
+_NUMBER_ROLES = {"spinbutton", "slider"}
 _TOGGLE_ROLES = {"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"}
 _TOGGLE_VALUES = {"true": True, "on": True, "checked": True, "false": False, "off": False, "unchecked": False}
 _UNTYPABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -27,6 +29,7 @@ async def type_text(request: Request) -> Plan:
     text = _typable(request.args.text or "")
     target = await aiming.target(request) or await aiming.keyboard_target(request)
     aimed = bool(target.element or target.point)
+    aiming.refuse_disabled(target)
 
     async def run(fill: Fill) -> Result:
         if aimed and await _put_caret_in(request, target) and target.point is None:
@@ -96,8 +99,7 @@ def _plan(request: Request, plan: Plan, target: Target) -> Plan:
 def _enabled(target: Target) -> Element:
     if target.element is None:
         raise BadArguments("That needs an element: a ref, or role and name.")
-    if "disabled" in target.element.states:
-        raise ToolError(f"Not sent: {target} is disabled.")
+    aiming.refuse_disabled(target)
     return target.element
 
 
@@ -151,11 +153,14 @@ async def _put_caret_in(request: Request, target: Target) -> bool:
 async def _type(request: Request, target: Target, text: str) -> Result:
     desk, mode, place = request.desk, request.args.mode or "auto", target.place
     field = await desk.backend.focused(place)
-    typed = f"Typed {len(text)} characters into" if not request.caller.secrets.shown_in(text) else "Typed into"
+    is_secret = request.caller.secrets.shown_in(text)
+    typed = "Typed into" if is_secret else f"Typed {len(text)} characters into"
     typed += f" {field} in {place}" if field else f" {place}"
     await desk.hands.lift()
     readable = field if field and text and not place.terminal and _can_read_back(field, text) else None
-    if not (readable and mode == "auto" and len(text) >= LONG_TEXT and await desk.backend.insert(readable, text)):
+    # A backend may insert by way of the clipboard, where no secret must go.
+    at_once = mode == "auto" and len(text) >= LONG_TEXT and not is_secret
+    if not (readable and at_once and await desk.backend.insert(readable, text)):
         await desk.backend.type(text, place, "auto" if mode == "keys" else mode)
     await desk.hands.lower()
     confirmed = readable and await _read_back(request, target, readable, text)
@@ -195,18 +200,28 @@ async def _replace(request: Request, target: Target, value: str) -> Result:
     if not await request.desk.backend.set_value(element, value):
         if element.role not in _TEXT_ROLES:
             raise ToolError(f"Not sent: {target} cannot be set to that. Click it, or use keys.")
-        await _put_caret_in(request, target)
-        await _press(request, "ctrl", "a")
-        await _press(request, "backspace")
-        await request.desk.hands.lift()
-        await request.desk.backend.type(value, target.place, "auto")
-        await request.desk.hands.lower()
-    now = await _when(request, target, lambda now: now.value is None or _same_value(now.value, value))
+        await _overwrite(request, target, value)
+    now = await _when(request, target, lambda now: now.value is None or _has_value(now, value))
     if now is None or now.value is None:
         return Result("Set; not read back.")
-    if not _same_value(now.value, value):
+    if not _has_value(now, value):
         raise _differs(request, now, value)
     return Result("Set and read back.")
+
+
+async def _overwrite(request: Request, target: Target, value: str) -> None:
+    """Never with Enter or Tab, which could submit the field or leave it."""
+    desk, element = request.desk, _enabled(target)
+    await _put_caret_in(request, target)
+    await _press(request, "ctrl", "a")
+    await desk.hands.lift()
+    if not value:
+        await _press(request, "backspace")
+    elif "\n" not in value and "\t" not in value:
+        await desk.backend.type(value, target.place, "auto")
+    elif request.caller.secrets.shown_in(value) or not await desk.backend.insert(element, value):
+        raise ToolError(f"Not sent: {target} takes a line break or a tab only as a key. If that is meant, use type.")
+    await desk.hands.lower()
 
 
 async def _toggle(request: Request, target: Target, checked: bool) -> Result:
@@ -236,11 +251,11 @@ async def _when(request: Request, target: Target, holds: Callable[[Element], boo
         await asyncio.sleep(aiming.POLL)
 
 
-def _same_value(found: str, wanted: str) -> bool:
-    """A spin button shows 5 as 5.0. With "007" or "1.50", the spelling is what was asked for."""
-    return _comparable(found) == _comparable(wanted) or bool(
-        re.fullmatch(rf"{re.escape(wanted)}\.?0*", found) and "." in found
-    )
+def _has_value(element: Element, wanted: str) -> bool:
+    if element.role in _NUMBER_ROLES:
+        with suppress(ValueError):
+            return float(element.value or "") == float(wanted)
+    return _comparable(element.value or "") == _comparable(wanted)
 
 
 def _comparable(text: str) -> str:
