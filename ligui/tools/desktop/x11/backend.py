@@ -55,7 +55,7 @@ class X11Backend:
         self._pointer = Pointer(server, self._watchdog)
         self._keyboard = Keyboard(server, self._windows, self._pings, self._watchdog)
         self._clipboard = Clipboard(server)
-        self._person = Person(server)
+        self._person = Person(server, environment)
         self._strip = Strip(server)
         self._windows.overlays.add(self._strip.window)
         self._accessibility = Accessibility(environment, server)
@@ -226,6 +226,7 @@ class X11Backend:
         finally:
             self._watchdog.close()
             self._accessibility.close()
+            self._person.close()
             self._camera.close()
             self._server.close()
             if self._session:

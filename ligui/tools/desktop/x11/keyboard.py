@@ -9,7 +9,7 @@ from ligui.core.errors import Delivery, ToolError
 from ligui.tools.desktop.keys import NAMED
 from ligui.tools.desktop.x11.keymap import Keymap, Stroke, keysym_of
 from ligui.tools.desktop.x11.server import Server
-from ligui.tools.desktop.x11.waiting import Pings, until
+from ligui.tools.desktop.x11.waiting import GRACE, Pings, until
 from ligui.tools.desktop.x11.watchdog import KEY_DOWN, KEY_UP, SPARE_KEYS, Watchdog, bind_spare_keys, set_locks
 from ligui.tools.desktop.x11.windows import Windows
 
@@ -18,6 +18,7 @@ _SPARE_STROKES = [Stroke(code, shifted) for shifted in (False, True) for code in
 _NUM_LOCK = xproto.ModMask._2
 _PATIENCE = 10.0
 _LAST_WAIT = 2.0
+_DIALOG_WAIT = 0.5
 _NO_WINDOW_WAIT = 0.03
 
 
@@ -76,6 +77,7 @@ class Keyboard:
                 await self._wait_for(window, self._ping(window), text, sent)
                 self._lend(dict(zip(foreign, _SPARE_STROKES, strict=False)), keymap)
                 await self._wait_for(window, self._ping(window), text, sent)
+            windows_before = self._windows.made
             with self._server.grabbed():
                 if self._windows.focused() != window:
                     raise _stopped("the focus left the window", text, sent)
@@ -89,6 +91,9 @@ class Keyboard:
             if ping is None or batch[-1] in "\n\t" or sent == len(text):
                 await self._wait_for(window, ping, text, sent)
                 earlier_ping = None
+            if self._windows.made != windows_before and sent < len(text):
+                # A dialog that has just opened gets our keys some time before it gets the focus.
+                await until(lambda: self._windows.focused() != window, _DIALOG_WAIT)
 
     def _ping(self, window: int | None) -> int | None:
         return self._pings.send(window) if window else None
@@ -96,8 +101,9 @@ class Keyboard:
     async def _wait_for(self, window: int | None, ping: int | None, text: str, sent: int) -> None:
         if window is None:
             await asyncio.sleep(_NO_WINDOW_WAIT)
-        # A program that takes no pings and never sleeps, such as a game, can only be given time.
-        elif not await self._pings.answer(window, ping, _PATIENCE) and sent < len(text):
+            return
+        grace = _LAST_WAIT if self._lent else GRACE
+        if not await self._pings.answer(window, ping, _PATIENCE, grace) and sent < len(text):
             raise _stopped("the program does not answer", text, sent)
 
     def _tap(self, strokes: Sequence[Stroke], shift: int) -> None:

@@ -1,7 +1,7 @@
 """The person at the real keyboard and mouse: their input, told from ours, and their hotkeys."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import xcffib
@@ -24,8 +24,10 @@ _RAW_INPUT = _RAW.RawKeyPress | _RAW.RawKeyRelease | _RAW.RawButtonPress | _RAW.
 class Person:
     """Raw events name the device that they came from, and arrive even while a menu has grabbed the keyboard."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, environment: Mapping[str, str]) -> None:
         self._server = server
+        self._environment = environment
+        self._grabber: Server | None = None
         self._hear: Callable[[PersonSignal], None] | None = None
         self._is_real: dict[int, bool] = {}
         self._hotkeys: dict[int, PersonSignal] = {}
@@ -45,10 +47,15 @@ class Person:
         server.xinput.XIQueryVersion(2, 2).reply()
         mask = struct.pack("=HHI", xinput.Device.AllMaster, 1, _RAW_INPUT if hear else 0)
         server.xinput.XISelectEvents(server.root, 1, [mask])
-        server.core.UngrabKey(xproto.Grab.Any, server.root, xproto.ModMask.Any)
+        self.close()
         if hear:
             self._claim_hotkeys(Keymap(server))
         server.sync()
+
+    def close(self) -> None:
+        if self._grabber:
+            self._grabber.close()
+        self._grabber = None
 
     def _claim_hotkeys(self, keymap: Keymap) -> None:
         self._chord = [{stroke.code for stroke in map(keymap.stroke, either) if stroke} for either in _CHORD]
@@ -58,10 +65,14 @@ class Person:
             stroke = keymap.stroke(key)
             self._hotkeys[stroke.code if stroke else _ON_A_US_KEYBOARD[key]] = signal
         # The grab only keeps the key from the focused program. If another client has it, we still hear it.
+        # It needs a connection of its own, because the one that holds a grab gets no raw events.
+        self._grabber = grabber = Server(self._environment)
+        grabber.listen(xproto.KeyPressEvent, lambda _: grabber.core.UngrabKeyboard(xproto.Time.CurrentTime))
         unfrozen = xproto.GrabMode.Async
         for code in self._hotkeys:
             for locks in _LOCKS:
-                self._server.core.GrabKey(False, self._server.root, _CHORD_MASK | locks, code, unfrozen, unfrozen)
+                grabber.core.GrabKey(False, grabber.root, _CHORD_MASK | locks, code, unfrozen, unfrozen)
+        grabber.sync()
 
     def _from_person(self, interpret: Callable[[int], PersonSignal | None]) -> Callable[[Any], None]:
         def listener(event: Any) -> None:
@@ -83,7 +94,7 @@ class Person:
     def _key_up(self, code: int) -> PersonSignal | None:
         """A decision counts once the chord is let go, or the approved input would go out with Ctrl and Alt down."""
         self._down.discard(code)
-        if self._down:
+        if self._down & set(self._hotkeys).union(*self._chord):
             return None
         decision, self._decision = self._decision, None
         return decision

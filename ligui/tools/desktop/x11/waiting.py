@@ -15,6 +15,7 @@ from ligui.tools.desktop.x11.server import Server
 _POLL = 0.004
 _LOOK_AGAIN = 0.05
 _SLEEP_SAMPLES, _SLEEP_SAMPLE_GAP = 3, 0.008
+GRACE = 0.1
 
 
 async def until(condition: Callable[[], object], timeout: float) -> bool:
@@ -34,7 +35,9 @@ class Pings:
         self._pid_of = pid_of
         self._numbers = itertools.count(1)
         self._awaited: dict[int, asyncio.Event] = {}
-        server.core.ChangeWindowAttributes(server.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
+        # GTK answers to those who watch the root's children, and Qt to those who watch the root.
+        both = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
+        server.core.ChangeWindowAttributes(server.root, xproto.CW.EventMask, [both])
         server.listen(xproto.ClientMessageEvent, self._hear)
 
     def send(self, window: int) -> int | None:
@@ -48,11 +51,11 @@ class Pings:
         self._server.flush()
         return number
 
-    async def answer(self, window: int, number: int | None, timeout: float) -> bool:
-        """False if time ran out. A window that has closed has nothing more to read."""
+    async def answer(self, window: int, number: int | None, timeout: float, grace: float = GRACE) -> bool:
+        """False if time ran out. A program that takes no pings and never rests, such as a game, is given `grace`."""
         try:
             async with asyncio.timeout(timeout):
-                await (self._asleep(window) if number is None else self._pong(window, number))
+                await (self._asleep(window, grace) if number is None else self._pong(window, number))
         except TimeoutError:
             return False
         finally:
@@ -73,21 +76,23 @@ class Pings:
             with suppress(TimeoutError):
                 await asyncio.wait_for(answered.wait(), _LOOK_AGAIN)
 
-    async def _asleep(self, window: int) -> None:
+    async def _asleep(self, window: int, grace: float) -> None:
         """A program with unread events would be running, so one that stays asleep has none."""
-        pid = self._pid_of(window)
-        samples: list[object] = []
-        while len(samples) < _SLEEP_SAMPLES or samples[-1] is None or len(set(samples[-_SLEEP_SAMPLES:])) > 1:
+        pid, still, before = self._pid_of(window), 0, None
+        while still < _SLEEP_SAMPLES and grace > 0:
             self._server.sync()
             await asyncio.sleep(_SLEEP_SAMPLE_GAP)
-            samples.append(_sleep_count(pid))
+            state, naps = _state(pid)
+            still = still + 1 if state in "SZ" and naps == before else 0
+            grace -= 0 if state in "Tt" else _SLEEP_SAMPLE_GAP
+            before = naps
 
 
-def _sleep_count(pid: int | None) -> str | None:
-    """How often the process has gone to sleep, or None while it is awake or suspended."""
+def _state(pid: int | None) -> tuple[str, str]:
+    """The process's state letter, and how often it has gone to sleep. One that we cannot see counts as asleep."""
     try:
         lines = Path(f"/proc/{pid}/status").read_text("utf-8", "replace").splitlines()
     except OSError:
-        return ""
+        return "S", ""
     status = dict(line.partition(":\t")[::2] for line in lines)
-    return status.get("voluntary_ctxt_switches", "") if status["State"][0] in "SZ" else None
+    return status["State"][0], status.get("voluntary_ctxt_switches", "")

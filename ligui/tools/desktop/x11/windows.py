@@ -28,6 +28,9 @@ class Windows:
         self._knows_pids = server.has("X-Resource")
         self.overlays: set[int] = set()
         """Our own windows, which take no input."""
+        self.made = 0
+        """How many windows that could take the focus have been created."""
+        server.listen(xproto.CreateNotifyEvent, self._count)
 
     def manager_is_ready(self) -> bool:
         """It lists its windows, if only none, once it has taken charge."""
@@ -141,6 +144,9 @@ class Windows:
             before, was = self.present(window).box, self._is(window.id, "MAXIMIZED_VERT")
             server.tell(window.id, "_NET_WM_STATE", wanted, *both_ways, _FROM_PAGER)
             await until(lambda: was == wanted or self.present(window).box != before, _CHANGE_TIMEOUT)
+
+    def _count(self, created: xproto.CreateNotifyEvent) -> None:
+        self.made += not created.override_redirect
 
     def _title(self, window: int) -> str:
         return self._server.text(window, "_NET_WM_NAME") or self._server.text(window, "WM_NAME")

@@ -82,7 +82,7 @@ async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, in
     for parent in lazy:
         count = min(_MOST_ROWS, await bus.one(attribute(parent, "Accessible.ChildCount")) or 0)
         found[parent] = await bus.many(method(parent, "Accessible.GetChildAtIndex", "i", n) for n in range(count))
-    return [[Address(*child) for child in found[parent] or [] if child] for parent in parents]
+    return [[Address(*child) for child in found[parent] or [] if _exists(child)] for parent in parents]
 
 
 async def outlines(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
@@ -111,7 +111,24 @@ async def described(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
     names = await bus.many(attribute(label, "Accessible.Name") for _, label in labels)
     for (node, _), name in zip(labels, names, strict=True):
         node.name = name or node.name
+    await _add_choices(bus, [node for node in nodes if node.number == COMBO_BOX and node.value is None])
     return nodes
+
+
+async def _add_choices(bus: Bus, boxes: Sequence[Node]) -> None:
+    """A closed list does not show, so its chosen option is asked for: from the box, or from the list inside it."""
+    lists = await bus.many(method(box.address, "Accessible.GetChildAtIndex", "i", 0) for box in boxes)
+    holders = [(box, box.address) for box in boxes]
+    holders += [(box, Address(*inner)) for box, inner in zip(boxes, lists, strict=True) if _exists(inner)]
+    options = await bus.many(method(holder, "Selection.GetSelectedChild", "i", 0) for _, holder in holders)
+    chosen = [(box, Address(*option)) for (box, _), option in zip(holders, options, strict=True) if _exists(option)]
+    names = await bus.many(attribute(option, "Accessible.Name") for _, option in chosen)
+    for (box, _), name in zip(chosen, names, strict=True):
+        box.value = box.value or name
+
+
+def _exists(reference: Sequence[str] | None) -> bool:
+    return bool(reference and reference[0] and not reference[1].endswith("/null"))
 
 
 def _basics(address: Address) -> tuple[Call, ...]:

@@ -1,0 +1,118 @@
+import psutil
+import pytest
+
+from ligui.core.errors import BadArguments
+from tests.support.basics import need, wait_until
+from tests.support.x11 import chromium_arguments, launched, run_on, toolkit_app
+
+PAGE = """<!doctype html><meta charset=utf-8><title>Order</title>
+<h1>New order</h1><label>Customer <input value=Ada></label><label>PIN <input type=password value=hunter2></label>
+<label>Colour <select><option>Red<option selected>Green</select></label>
+<textarea aria-label=Notes oninput="document.title = 'Length ' + [...value].length"></textarea>
+<a href=#>Terms</a><div style="height:3000px"></div><button onclick="document.title='Sent'">Far below</button>"""
+
+
+def named(snapshot):
+    return {(element.role, element.name): element for element in snapshot.elements}
+
+
+@pytest.fixture
+def form(virtual_desktop, tmp_path):
+    with toolkit_app(virtual_desktop, "gtk_form", tmp_path, "300") as app:
+        virtual_desktop.wait_for(role="button", name="Send", timeout=60)
+        yield app
+
+
+def test_gtk_controls_have_aria_roles_labels_states_and_values(virtual_desktop, form):
+    snapshot = virtual_desktop.snapshot()
+    found = named(snapshot)
+    fields = [(e.role, e.name, e.value) for e in snapshot.elements if e.value is not None or "password" in e.states]
+    assert fields[:5] == [
+        ("textbox", "Customer", ""),
+        ("textbox", "City", ""),
+        ("textbox", "PIN", None),
+        ("spinbutton", "Amount", "0"),
+        ("combobox", "Colour", "Red"),
+    ]
+    assert "checked" in found["checkbox", "Urgent"].states
+    assert "disabled" in found["button", "Delete"].states
+    assert "hunter2" not in repr(snapshot)
+    assert found["button", "Item 0"].visible
+    assert not getattr(found.get(("button", "Item 297")), "visible", False)
+
+
+def test_values_and_actions_reach_the_app(virtual_desktop, form):
+    virtual_desktop.set_value("厉鬼", role="textbox", name="City")
+    virtual_desktop.set_value("42", role="spinbutton", name="Amount")
+    virtual_desktop.set_value("Green", role="combobox", name="Colour")
+    virtual_desktop.invoke(role="button", name="Send")
+    virtual_desktop.type("厉鬼 é" * 100, role="textbox", name="Customer")
+    form.holds(city="厉鬼", amount=42, colour="Green", sent=True, customer="厉鬼 é" * 100)
+    with pytest.raises(BadArguments, match="from 0 to 100"):
+        virtual_desktop.set_value("101", role="spinbutton", name="Amount")
+
+
+def test_open_lists_and_context_menus_belong_to_their_window(virtual_desktop, form):
+    virtual_desktop.click(role="combobox", name="Colour")
+    virtual_desktop.click(role="option", name="Green")
+    form.holds(colour="Green")
+    virtual_desktop.click(role="textbox", name="City", button="right")
+    assert virtual_desktop.wait_for(role="menuitem", name="Select All", timeout=30).visible
+    virtual_desktop.key("escape")
+
+
+def test_a_hung_app_is_named_and_does_not_hold_up_a_healthy_one(virtual_desktop, form, editor):
+    psutil.Process(form.window.pid).suspend()
+    assert ("menuitem", "File") in named(virtual_desktop.snapshot(editor.window))
+    hung = virtual_desktop.snapshot(form.window)
+    assert any("gtk_form.py" in note and "does not answer" in note for note in hung.notes)
+    psutil.Process(form.window.pid).resume()
+    assert ("button", "Send") in named(virtual_desktop.snapshot(form.window))
+
+
+@pytest.mark.parametrize(("script", "scaling"), [("qt_form", {}), ("gtk_form", {"GDK_SCALE": "2"})])
+def test_boxes_are_in_screen_pixels(virtual_desktop, tmp_path, script, scaling):
+    with toolkit_app(virtual_desktop, script, tmp_path, env=scaling) as app:
+        virtual_desktop.click(virtual_desktop.wait_for(role="button", name="Send", timeout=60).box.center)
+        app.holds(sent=True)
+        found = named(virtual_desktop.snapshot())
+        assert (found["textbox", "Customer"].value, found["textbox", "PIN"].value) == ("", None)
+
+
+@pytest.fixture(scope="module")
+def chromium(virtual_desktop, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("chromium")
+    (folder / "page.html").write_text(PAGE, encoding="utf-8")
+    with launched(
+        virtual_desktop, need("chromium"), chromium_arguments(folder / "page.html", folder / "profile")
+    ) as app:
+        virtual_desktop.wait_for(role="heading", name="New order", timeout=90)
+        yield app
+
+
+def test_chromium_is_woken_and_read(virtual_desktop, chromium):
+    snapshot = virtual_desktop.snapshot(chromium.window)
+    found = named(snapshot)
+    assert found["textbox", "Customer"].value == "Ada"
+    assert found["combobox", "Colour"].value == "Green"
+    assert found["textbox", "PIN"].value is None
+    assert ("link", "Terms") in found
+    assert "hunter2" not in repr(snapshot)
+    assert "•" not in repr(snapshot)
+
+
+@pytest.mark.parametrize(
+    ("mode", "text"), [("keys", "厉鬼测试中文" * 20 + "a😀𠮷b"), ("auto", "厉鬼 and more\n" * 400)]
+)
+def test_chromium_gets_exact_text_and_the_clipboard_keeps_its_picture(virtual_desktop, chromium, mode, text):
+    environment, picture = virtual_desktop.environment, bytes(range(256)) * 2000
+    run_on(environment, "xclip", "-selection", "clipboard", "-t", "image/png", input=picture, stdout=None)
+    virtual_desktop.set_value("", role="textbox", name="Notes")
+    assert "read back exactly" in virtual_desktop.type(text, role="textbox", name="Notes", mode=mode)
+    wait_until(lambda: virtual_desktop.active().title == f"Length {len(text)}")
+    assert run_on(environment, "xclip", "-selection", "clipboard", "-o", "-t", "image/png") == picture
+
+
+def test_what_is_below_the_fold_in_chromium_can_be_reached(virtual_desktop, chromium):
+    virtual_desktop.click(role="button", name="Far below")
+    wait_until(lambda: virtual_desktop.active().title == "Sent")
