@@ -8,7 +8,7 @@ from ligui.core.secrets import guard_provider_key
 from ligui.models.routes import Route, all_routes
 from ligui.store.credentials import saved_keys
 
-_SECRET_HEADER = re.compile("auth|key|token|secret", re.IGNORECASE)
+SECRET_HEADER = re.compile("auth|cookie|key|token|secret", re.IGNORECASE)
 
 
 def key_source(route: Route) -> str | None:
@@ -49,5 +49,5 @@ def guard_all_keys() -> None:
         if route.key_variable:
             guard_provider_key(route.key_variable, os.environ.get(route.key_variable, "").strip())
         for header, value in route.headers.items():
-            if _SECRET_HEADER.search(header):
+            if SECRET_HEADER.search(header):
                 guard_provider_key(f"{route.name}-{header}", value.removeprefix("Bearer "))
