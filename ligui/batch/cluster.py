@@ -89,7 +89,7 @@ def _run_row(batch_id: str, make_worker: Callable[[], Worker], item: Item, ticke
     try:
         result = runtime.block(worker.run(item, begin))
     except Exception as error:
-        result = RowResult(status="failed", acted=not ticket.qsize(), error=str(error))
+        result = RowResult.after(error, acted=not ticket.qsize())
     finally:
         idle.append(worker)
     return RowResult() if spent_elsewhere else result

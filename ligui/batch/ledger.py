@@ -32,6 +32,11 @@ class RowResult(BaseModel):
     outputs: dict[str, Any] = {}
     run_id: str = ""
 
+    @classmethod
+    def after(cls, error: Exception, *, acted: bool) -> "RowResult":
+        reason = str(error).partition("\n")[0] or type(error).__name__
+        return cls(error=f"{CUT_OFF} {reason}") if acted else cls(status="failed", acted=False, error=reason)
+
     @property
     def finished(self) -> bool:
         return self.status in ("done", "unverified")

@@ -102,8 +102,7 @@ class Batch:
         except (BatchOver, SetupError):
             raise
         except Exception as error:
-            lost = self.results[position] is begun
-            result = RowResult() if lost else RowResult(status="failed", acted=False, error=str(error))
+            result = RowResult.after(error, acted=self.results[position] is begun)
         if result.acted or result.finished or not earlier:
             self._ledger.write(begun.model_copy(update=dict(result)))
         else:  # This attempt entered nothing, so what the earlier one may have entered still stands.
