@@ -3,7 +3,6 @@
 import html
 import warnings
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +80,7 @@ class Workflow:
     def outputs(self) -> tuple[str, ...]:
         return self.script.outputs
 
-    @cached_property
+    @property
     def toolset(self) -> Toolset:
         """It as one tool, so that it can stand in an agent's `tools`."""
         from ligui.api.workflow_tools import WorkflowTools
@@ -155,9 +154,6 @@ class Workflow:
         from ligui.api.workflow_tools import save_skill
 
         return save_skill(self, name or self.name, description or self.script.description)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "toolset"}
 
     def __repr__(self) -> str:
         return f"<Workflow {self.name}({', '.join(self.parameters)}): {len(self.script.steps)} steps>"

@@ -30,12 +30,24 @@ def add_reads(output: Any, drafts: Sequence[Draft], slots: Sequence[Slot]) -> tu
         if not found:
             missing.append(name)
             continue
-        # Where it last came into view: earlier sightings may be chance, and later ones leftovers.
-        index = max(i for i in found if i - 1 not in found)
+        index = _best_moment(found, drafts)
         reading, text = found[index]
         drafts[index].reads.append(Read(read=reading))
         learnt += [Slot(name, text, known_from=index + 1)] if isinstance(text, str) else []
     return learnt, missing
+
+
+def _best_moment(found: dict[int, tuple[Reading, Any]], drafts: Sequence[Draft]) -> int:
+    """Where the value last came into view, before any step used it. Earlier may be chance, and later a leftover."""
+    first = min(found)
+    text = found[first][1]
+    users = (
+        index
+        for index in range(first + 1, len(drafts))
+        if isinstance(text, str) and any(occurrences(text, t) for _, t in templates.texts(drafts[index].arguments))
+    )
+    used_at = next(users, len(drafts))
+    return max(index for index in found if index < used_at and index - 1 not in found)
 
 
 def _named_values(output: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -53,7 +65,7 @@ def _find(name: str, value: Any, snapshot: Snapshot, slots: Sequence[Slot]) -> t
     for reading in ways:
         with suppress(TargetError):
             read = conditions.read(reading, snapshot, values)
-            if _same_rows(value, read) if isinstance(value, list) else (0, len(read)) in _spans(value, read):
+            if _same_rows(value, read) if isinstance(value, list) else _is_all_of(value, read):
                 return reading, read
     return None
 
@@ -79,6 +91,11 @@ def _tables(name: str, snapshot: Snapshot) -> Iterator[Reading]:
     for element in snapshot.elements:
         if element.role in ("table", "grid", "columnheader"):
             yield Reading(into=name, table=templates.escape(element.name))
+
+
+def _is_all_of(value: Any, text: str) -> bool:
+    """But for signs around it, such as a currency's."""
+    return any(not any(map(str.isalnum, text[:start] + text[end:])) for start, end in _spans(value, text))
 
 
 def _same_rows(rows: list[Any], table: list[dict[str, str]]) -> bool:

@@ -140,6 +140,8 @@ class _Writer:
             return "[" + ", ".join(self._value(item, (*path, i), step) for i, item in enumerate(node)) + "]"
         if not isinstance(node, str):
             return repr(node)
+        if node == str(Hole(NUMBER)) and "nth" in path:
+            return "number"
         if templates.is_address(templates.field_of(path), node):
             return self._text(node, "plain.in_address({})", but_first=True)
         return self._text(node, "plain.one_line({})" if (step.verb, path) == ("desktop.type", ("text",)) else "{}")

@@ -3,16 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ligui.core.elements import origin_of
-from ligui.core.errors import UsageError
+from ligui.core.elements import Element, origin_of
+from ligui.core.errors import TargetError, UsageError
 from ligui.core.events import Status
 from ligui.journal.record import Record
+from ligui.surface import matching
 from ligui.workflows import templates
 from ligui.workflows.binding import Binder, Slot, occurrences, slots_of, with_holes
-from ligui.workflows.drafts import Draft, dismisses_cookies, draft
+from ligui.workflows.conditions import locator_for
+from ligui.workflows.drafts import Draft, dismisses_cookies, draft, focused_in
+from ligui.workflows.entries import FILLING, same_entry, stays_in_form
 from ligui.workflows.expectations import Learner
 from ligui.workflows.loops import Loop, fold
 from ligui.workflows.outputs import add_reads
@@ -103,11 +107,25 @@ class _Writer:
                 "window": self._window(draft),
                 "focus": draft.focus,
                 "expect": expect,
+                "may_change": self._was_rewritten(draft),
                 "optional": optional,
                 "skip_first": draft.skip_first,
                 key: None if scope in (None, usual) else scope,
             }
         )
+
+    def _was_rewritten(self, draft: Draft) -> bool:
+        """Whether the app changed the field again before the form was sent."""
+        target = draft.arguments.get("target") or draft.focus or draft.arguments.get("fields", [{}])[0].get("target")
+        if draft.action not in FILLING or draft.presses or not isinstance(target, dict):
+            return False
+        later = [other for other in self._drafts if other.source.number > draft.source.number]
+        until = next((i for i, other in enumerate(later) if not stays_in_form(_aimed_at(other))), len(later))
+        with suppress(TargetError, KeyError):
+            field = matching.find(locator_for(target, {slot.name: slot.value for slot in self._slots}), draft.after)
+            values = (e.value for other in later[: until + 1] for e in other.before.elements if e.key == field.key)
+            return any(not same_entry(field.value or "", value or "") for value in values)
+        return False
 
     def _typed_before(self, draft: Draft) -> list[Draft]:
         earlier = (other for other in self._drafts if other.source.number < draft.source.number)
@@ -139,6 +157,11 @@ class _Writer:
     def _usual_scope(self, surface: str) -> str | None:
         scopes = Counter(filter(None, (self._scope(draft) for draft in self._drafts if draft.surface == surface)))
         return scopes.most_common(1)[0][0] if scopes else None
+
+
+def _aimed_at(draft: Draft) -> Element | None:
+    locator = draft.source.locator
+    return Element(locator.role) if locator and locator.role else focused_in(draft.before) if draft.focus else None
 
 
 def _templates(draft: Draft) -> list[str]:

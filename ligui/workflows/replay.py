@@ -22,6 +22,7 @@ from ligui.surface.toolset import SurfaceToolset
 from ligui.workflows import calls, conditions, healing, templates
 from ligui.workflows.acting import Actor
 from ligui.workflows.course import Course, Stop
+from ligui.workflows.entries import FILLING, Entries, stays_in_form
 from ligui.workflows.eyes import Eyes
 from ligui.workflows.script import Act, Ask, Check, Condition, Read
 from ligui.workflows.watched import Watched
@@ -65,6 +66,7 @@ class Replay:
         self._dispatcher = Dispatcher([*watched, self._eyes], caller, policy, approver)
         self._actor = Actor(course.script, self._dispatcher, self._eyes, surfaces)
         self._wait = caller.wait
+        self._entries = Entries()
         self._step: Act | None = None
         self._has_typed = course.position > 0
         self._sent: list[tuple[Stop, str]] = []
@@ -125,6 +127,7 @@ class Replay:
     async def _heal(self, stop: Stop, step: Act, healer: healing.Healer, reason: str) -> None:
         self._caller.events.emit(Notice(f"Step {stop.label} halted, so a model takes it over. {reason}"))
         await self._begin_input(step, None)
+        self._entries.clear()
         arguments = json.dumps(self._actor.arguments(step, self._values), ensure_ascii=False)
         try:
             self.course.mended[id(step)] = await healing.mend(
@@ -208,10 +211,18 @@ class Replay:
 
     async def _announce(self, action: Action) -> None:
         assert self._step
-        if action.effect is not Effect.LOOK:
-            shown = next((target.snapshot for target in getattr(action, "targets", ())), None)
-            await self._begin_input(self._step, shown)
-            self._sent.append((self._stop, action.summary))
+        if action.effect is Effect.LOOK:
+            return
+        step, target = self._step, next(iter(getattr(action, "targets", ())), None)
+        shown, element = (target.snapshot, target.element) if target else (None, None)
+        if shown:
+            self._entries.verify(shown)
+        await self._begin_input(step, shown)
+        self._sent.append((self._stop, action.summary))
+        if not stays_in_form(element) or step.arguments.get("submit") or "\n" in str(step.arguments.get("text")):
+            self._entries.clear()
+        elif element and step.action in FILLING and not step.may_change:
+            self._entries.filled(element)
 
     async def _begin_input(self, step: Act, shown: Snapshot | None) -> None:
         witness = self.course.witness

@@ -102,6 +102,8 @@ class Act(Step):
     focus: Target | None = None
     """The element that keys are meant for, in a step that has no target."""
     expect: Condition | None = None
+    may_change: bool = False
+    """The app rewrites the field that this step fills, so a later change in it is no reason to halt."""
     save_as: Text | None = None
 
     @property

@@ -4,12 +4,15 @@ import json
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ligui.cli import options
 from ligui.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from ligui.views.base import View
 
 Values = Annotated[list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="A parameter's value.")]
 Lists = Annotated[
@@ -77,6 +80,7 @@ def replay(
             heal=heal and (model or True),
             from_step=from_step,
             wait=wait,
+            view=terminal_view(),
         )
     except WorkflowHalted as halted:
         run = halted.run
@@ -89,17 +93,16 @@ def replay(
     finish(run, as_json=as_json)
 
 
+def terminal_view() -> "View | None":
+    """In a script a replay is silent. As a command, it shows its steps."""
+    from ligui.views.terminal.view import TerminalView
+
+    return TerminalView(show_replays=True) if sys.stdin and sys.stdin.isatty() else None
+
+
 def _values(plain: list[str] | None, lists: list[str] | None) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for option, pairs in (("--param", plain), ("--list", lists)):
-        for pair in pairs or ():
-            name, equals, text = pair.partition("=")
-            if not (name and equals):
-                raise UsageError(f"{option} takes NAME=VALUE, not {pair!r}.")
-            if name in values:
-                raise UsageError(f'"{name}" is given twice. For several items, use --list {name}=\'["a", "b"]\'.')
-            values[name] = text if option == "--param" else _items(name, text)
-    return values
+    items = {name: _items(name, text) for name, text in options.pairs("--list", lists).items()}
+    return options.pairs("--param", plain) | items
 
 
 def _items(name: str, text: str) -> Any:
