@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
@@ -142,6 +142,7 @@ class TerminalView(View):
         from ligui.views.terminal.dialogs import hold
 
         await self._keyboard_free.wait()
-        with suppress(NobodyToAsk):
-            return await hold(self.dock, reason, self.stage.control)
-        self.stage.control.stop("The terminal went away.")
+        try:
+            await hold(self.dock, reason, self.stage.control)
+        except NobodyToAsk:
+            self.stage.control.stop("The terminal went away.")
