@@ -20,13 +20,9 @@ def source_of(area: str) -> Path:
 
 
 def areas() -> list[str]:
-    sources = {module.name: source_of(module.name) for module in pkgutil.iter_modules([str(FOLDER)])}
-    texts = {name: source.read_text(encoding="utf-8") for name, source in sources.items() if source.exists()}
-    return [
-        name
-        for name, text in texts.items()
-        if name != "__main__" and re.search(r"\breport\b.*\(|__main__", text) and name != "measure"
-    ]
+    """The modules that can be run. The others are their helpers."""
+    names = [module.name for module in pkgutil.iter_modules([str(FOLDER)]) if module.name != "__main__"]
+    return [name for name in names if source_of(name).exists() and "__main__" in source_of(name).read_text("utf-8")]
 
 
 def section(area: str, options: list[str]) -> str:
