@@ -39,6 +39,7 @@ class SurfaceAction(Action):
         self.send = send_from_checkpoint
 
     async def preview(self) -> Screenshot:
+        await self.scene.find_secrets(self.caller)
         return await self.scene.picture(self.caller)
 
     async def confirm(self) -> None:

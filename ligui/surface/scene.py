@@ -111,7 +111,7 @@ class Scene:
         if not caller.secrets.names:
             return
         places = {place.id: place for place in (*await self._showing(), also) if place}
-        self._secret_boxes = {key: boxes for key, boxes in self._secret_boxes.items() if key in places}
+        self._secret_boxes = {key: boxes for key, boxes in self._secret_boxes.items() if key in places or not boxes}
         for place in places.values():
             if already_read is None or place.id != already_read.id:
                 with suppress(ToolError):  # It has closed, and its last boxes will do.

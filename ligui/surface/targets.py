@@ -21,6 +21,7 @@ Within = Place | Callable[[], Awaitable[Place]] | None
 """Where to look. A function is asked again at each try, since the window too may be yet to come."""
 
 _FIRST_POLL, _SLOWEST_POLL = 0.01, 0.2
+_REDRAW_PATIENCE = 0.7
 _POINT_MARK = 12
 _VALUE_STATES = {"checked", "mixed", "selected", "disabled"}
 _LARGE = (200, 100)
@@ -84,7 +85,7 @@ async def confirm(scene: Scene, caller: Caller, target: Target) -> None:
     if target.point:
         if (covering := await scene.surface.place(target.point)).id != target.place.id:
             raise _stale(f"{covering} now covers that point")
-        if target.crop and not crops.look_alike(target.crop, await crops.crop_at(scene.surface, target.point)):
+        if target.crop and not await _comes_back(scene, target.point, target.crop):
             raise _stale("what is at that point has changed")
     if target.element is None or target.snapshot is None:
         return
@@ -92,6 +93,8 @@ async def confirm(scene: Scene, caller: Caller, target: Target) -> None:
     same = next((element for element in now.elements if element.ref == target.element.ref), None)
     if same is None or (target.locator and target.locator.near and not _still_near(target.locator, same, now)):
         raise _stale(f"{target.element} is gone or has changed")
+    if target.point and same.box and not same.box.holds(target.point):
+        raise _stale(f"{same} has moved")
     present = {element.key: element for element in now.elements}
     for field in _form_of(target.element, target.snapshot):
         if field.key in present and _content(present[field.key]) != _content(field):
@@ -161,6 +164,16 @@ async def _at_point(scene: Scene, caller: Caller, point: Point, space: Space | N
             offset = (point.x - frame.left, point.y - frame.top) if frame else None
             target.locator = matching.placed(Locator(image=target.crop, offset=offset), target.place)
     return target
+
+
+async def _comes_back(scene: Scene, point: Point, crop: str) -> bool:
+    """A window that has just been raised needs a moment to draw itself as it was."""
+    deadline = time.monotonic() + _REDRAW_PATIENCE
+    while not crops.look_alike(crop, await crops.crop_at(scene.surface, point)):
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(_FIRST_POLL * 3)
+    return True
 
 
 def _spot_in(box: Box, offset: tuple[int, int]) -> Point | None:

@@ -22,7 +22,8 @@ Keys: type (text in any script; a target is clicked first; \\n presses Enter), k
 count), keydown, keyup, releaseall, clipboard (reads; with text, writes).
 Elements: set_value (target, value: replaces the content, or true or false), invoke (target, verb).
 Games and 3D: rawmove (dx, dy: relative, unscaled); `duration` in seconds holds a key or button or spreads a move; \
-settle=false returns at once and shows nothing; sequence (steps) sends timed inputs under one approval."""
+settle=false suits a screen that is never still: it returns at once and shows nothing; \
+sequence (steps) sends timed inputs under one approval."""
 
 PLANNERS: dict[str, Planner] = {
     "status": looking.status,

@@ -116,7 +116,7 @@ async def resolve(request: Request, aim: targets.Aim) -> Target:
             desk.read_by_eye.add(place.id)
         return place
 
-    look = partial(targets.resolve, desk, caller, aim, where, space=request.space, plain=request.args.settle is False)
+    look = partial(targets.resolve, desk, caller, aim, where, space=request.space, plain=request.in_sequence)
     found = await look()
     # A button is often enabled a moment after its form is filled.
     while isinstance(aim, Locator) and _is_disabled(found) and time.monotonic() < started + caller.wait:
@@ -125,6 +125,8 @@ async def resolve(request: Request, aim: targets.Aim) -> Target:
     if isinstance(aim, Point) and (named := await named_place(request)) and named.id != found.place.id:
         raise ToolError(f"That point lies in {found.place}, not in {named}. Focus the window first.")
     refuse_approvals(request, found.place)
+    if request.args.settle is False:
+        found.crop = None  # In an app that is never still, no point looks the same after an approval.
     return found
 
 

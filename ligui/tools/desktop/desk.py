@@ -62,10 +62,9 @@ class Desk(Scene):
         return [*await self.screen.forbidden(), *await self.screen.showing_parts(partial(_is_denied, caller))]
 
     async def _showing(self) -> Sequence[Place]:
-        front = await self.screen.working_window()
-        behind = (window for window in await self.backend.windows() if not window.minimized)
-        places = (place for place in map(self.screen.place_of, behind) if place.id != front.id)
-        return [front, *(place for place in places if self._secret_boxes.get(place.id))]
+        """A window behind is read once, and after that only while it shows a secret."""
+        behind = await self.screen.showing(lambda place: self._secret_boxes.get(place.id) != [])
+        return [await self.screen.working_window(), *(place for place, _ in behind)]
 
 
 def _is_denied(caller: Caller, place: Place) -> bool:

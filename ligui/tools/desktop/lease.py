@@ -1,6 +1,5 @@
 """One controller for a screen at a time, across processes."""
 
-import getpass
 import os
 import re
 import sys
@@ -10,8 +9,9 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from ligui.core.errors import ToolError
+from ligui.core.errors import SetupError, ToolError
 from ligui.store.files import lock_for
+from ligui.store.home import private_folder
 
 
 def this_screen() -> str:
@@ -21,9 +21,7 @@ def this_screen() -> str:
 
 class Lease:
     def __init__(self, screen: str) -> None:
-        # Not in ligui's home: two homes may share a screen.
-        folder = Path(tempfile.gettempdir(), f"ligui-screens-{getpass.getuser()}")
-        self._note = folder / re.sub(r"\W", "_", screen)
+        self._note = _folder() / re.sub(r"\W", "_", screen)
         self._lock = lock_for(self._note, timeout=0)
 
     def take(self, holder: str) -> None:
@@ -42,3 +40,13 @@ class Lease:
 
     def give_up(self) -> None:
         self._lock.release(force=True)
+
+
+def _folder() -> Path:
+    """Not in ligui's home, since two homes may share a screen."""
+    if sys.platform == "win32":
+        return Path(tempfile.gettempdir(), "ligui-screens")
+    folder = private_folder(Path(tempfile.gettempdir(), f"ligui-screens-{os.getuid()}"))
+    if folder.lstat().st_uid != os.getuid():
+        raise SetupError(f"{folder} belongs to another user. Have it removed, or set TMPDIR to a folder of your own.")
+    return folder

@@ -19,6 +19,8 @@ class Request:
     caller: Caller
     args: ComputerArguments
     space: Space
+    in_sequence: bool = False
+    """Its point is taken as it is: what lies there now may be gone when its turn comes."""
 
 
 @dataclass

@@ -89,7 +89,6 @@ class Presence:
                 self._pending = None
                 self._hand_back()
             case Paused(reason=reason) if self._run:
-                self._later(self._desk.hands.release())
                 self._later(self._show(strip.paused(reason)))
             case Resumed() if self._run:
                 self._hand_back()

@@ -67,12 +67,16 @@ class Screen:
 
     async def showing_parts(self, chosen: Callable[[Place], bool]) -> list[Box]:
         """Of the chosen windows, where no other covers them."""
-        boxes: list[Box] = []
+        return [box for _, box in await self.showing(chosen)]
+
+    async def showing(self, chosen: Callable[[Place], bool]) -> list[tuple[Place, Box]]:
+        parts: list[tuple[Place, Box]] = []
         for window in reversed(await self.backend.windows()):
             if not window.minimized:
-                boxes = [part for box in boxes for part in _uncovered(box, window.box)]
-                boxes += [window.box] if chosen(self.place_of(window)) else []
-        return boxes
+                parts = [(place, part) for place, box in parts for part in _uncovered(box, window.box)]
+                if chosen(place := self.place_of(window)):
+                    parts.append((place, window.box))
+        return parts
 
     async def refocus(self, place: Place) -> None:
         if place.id:

@@ -40,9 +40,8 @@ async def plan_sequence(planners: Mapping[str, Planner], request: Request) -> Pl
 
 
 def _request_for(request: Request, step: ComputerArguments, window: Place) -> Request:
-    """A step's point is taken as it is: what lies there now may be gone when its turn comes."""
     hwnd = int(window.id) if window.id and step.action in ("key", "keydown", "rawmove") else None
-    return replace(request, args=step.model_copy(update={"settle": False, "hwnd": hwnd}))
+    return replace(request, args=step.model_copy(update={"hwnd": hwnd}), in_sequence=True)
 
 
 def _in_screen_pixels(request: Request, step: ComputerArguments) -> dict[str, object]:

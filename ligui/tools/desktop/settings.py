@@ -18,8 +18,8 @@ class DesktopSettings(BaseModel):
     observer: Literal["windows-mcp"] | None = None
     virtual_size: tuple[PositiveInt, PositiveInt] = (1920, 1080)
     image_mode: Literal["auto", "text"] = "auto"
-    image_edge: int | None = Field(None, ge=200)
-    text_cap: int = Field(TEXT_CAP, ge=200)
+    image_edge: int | None = Field(default=None, ge=200)
+    text_cap: int = Field(default=TEXT_CAP, ge=200)
     timeout: PositiveFloat = 45.0
     scroll_step: PositiveInt = 3
     observe_after_action: bool = True

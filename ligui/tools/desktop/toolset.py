@@ -9,7 +9,7 @@ from typing import Any
 
 from ligui.core.caller import Caller
 from ligui.core.errors import Delivery, LiguiError, ToolError
-from ligui.core.events import ApprovalAsked, Event
+from ligui.core.events import ApprovalAsked, Event, Paused
 from ligui.core.runtime import close_at_exit, closed
 from ligui.core.tool import Action, Call, Effect, Fill, Result, Tool
 from ligui.surface.action import SurfaceAction
@@ -54,6 +54,7 @@ class DesktopToolset(SurfaceToolset):
         self._runs: dict[Caller, ExitStack] = {}
         self._busy = 0
         self._idling: asyncio.Future[None] | None = None
+        self._releasing: asyncio.Future[None] | None = None
 
     async def desk(self) -> Desk:
         scene = await self.open()
@@ -179,12 +180,17 @@ class DesktopToolset(SurfaceToolset):
                 return await asyncio.shield(self._let_go())
 
     async def _let_go(self) -> None:
-        with suppress(LiguiError):  # With the desktop gone, nothing is down.
-            await self.release()
+        await self._release_quietly()
         if self._presence:
             await self._presence.withdraw(for_good=not self._runs)
 
+    async def _release_quietly(self) -> None:
+        with suppress(LiguiError):  # With the desktop gone, nothing is down.
+            await self.release()
+
     def _hear(self, caller: Caller, event: Event) -> None:
+        if isinstance(event, Paused):
+            self._releasing = asyncio.ensure_future(self._release_quietly())
         if self._presence:
             ours = isinstance(event, ApprovalAsked) and event.proposal.tool == TOOL
             self._presence.hear(caller.control, event, concerns_us=ours)

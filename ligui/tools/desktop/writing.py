@@ -30,6 +30,8 @@ async def type_text(request: Request) -> Plan:
     target = await aiming.target(request) or await aiming.keyboard_target(request)
     aimed = bool(target.element or target.point)
     aiming.refuse_disabled(target)
+    if not (target.place.id or await request.desk.backend.windows()):
+        raise ToolError("Not sent: no window is open to take the text. Launch an app first.")
 
     async def run(fill: Fill) -> Result:
         if aimed and await _put_caret_in(request, target) and target.point is None:
@@ -155,7 +157,7 @@ async def _type(request: Request, target: Target, text: str) -> Result:
     field = await desk.backend.focused(place)
     is_secret = request.caller.secrets.shown_in(text)
     typed = "Typed into" if is_secret else f"Typed {len(text)} characters into"
-    typed += f" {field} in {place}" if field else f" {place}"
+    typed += f" {field} in {place}" if field else f" {str(place) or 'no known window, so it may be lost'}"
     await desk.hands.lift()
     readable = field if field and text and not place.terminal and _can_read_back(field, text) else None
     # A backend may insert by way of the clipboard, where no secret must go.

@@ -92,6 +92,11 @@ def test_what_cannot_work_sends_nothing(virtual_desktop, probe):
     assert form.log.read_text() == ""
 
 
+def test_text_is_not_typed_into_nothing(virtual_desktop):
+    with pytest.raises(ToolError, match="no window is open"):
+        virtual_desktop.type("lost")
+
+
 def test_two_windows_of_one_title_are_not_guessed_between(virtual_desktop, probe):
     probe("notes", "twin-a"), probe("notes", "twin-b")
     with pytest.raises(AmbiguousTarget, match=r"Twin-B.*Twin-A"):
@@ -233,6 +238,15 @@ def test_a_secret_is_typed_but_neither_read_nor_pictured(virtual_desktop, probe)
     assert form.last("Customer") == "s3cret-T0KEN" and "s3cret" not in "".join(step.text for step in steps)
     assert all(is_blank(step.picture, box) for step in steps[:4])
     assert "belongs to form" in steps[4].text and notes.heard("held") == []
+
+
+def test_a_secret_that_a_window_behind_already_shows_is_masked(virtual_desktop, probe):
+    probe("form")
+    virtual_desktop.set_value("s3cret-T0KEN", name="Customer")
+    box = virtual_desktop.wait_for(name="Customer").box
+    virtual_desktop.window("move", probe("notes").window, x=20, y=20)
+    assert not is_blank(as_model(virtual_desktop).do(action="screenshot").picture, box)
+    assert is_blank(as_model(virtual_desktop, secrets={"t": "s3cret-T0KEN"}).do(action="screenshot").picture, box)
 
 
 def test_an_animated_app_is_driven_by_held_keys_and_relative_moves(virtual_desktop, probe):
