@@ -1,0 +1,1 @@
+"""ligui inside DeepSeek Harness: the bridge, the installer and the launcher."""
