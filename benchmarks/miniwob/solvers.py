@@ -313,7 +313,7 @@ def flight(p: Player) -> None:
     pick_date(p, date_field)
     p.do("click", role="button", name="Search")
     lines = p.look(boxes=True)
-    buttons = sorted((line for line in lines if line.role == "button"), key=lambda line: line.box.top)
+    buttons = sorted((line for line in lines if line.name.startswith("Book flight")), key=lambda line: line.box.top)
     lengths = [(line.box.top, re.fullmatch(r"(\d+)h (\d+)m", line.name)) for line in lines]
     minutes = [int(found[1]) * 60 + int(found[2]) for _, found in sorted(pair for pair in lengths if pair[1])]
     sizes = minutes if "shortest" in p.task else [int(line.name.partition("$")[2]) for line in buttons]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from ligui.core.caller import TARGET_WAIT, Caller
 from ligui.core.elements import Element, Locator
-from ligui.core.runtime import block
+from ligui.core.runtime import block, soon
 from ligui.core.screenshot import Screenshot
 from ligui.core.secrets import Secrets, SecretSource
 from ligui.dispatch.dispatcher import Dispatcher
@@ -92,7 +92,7 @@ class Browser:
     @property
     def aio(self) -> Any:
         """The same methods, to be awaited: `await browser.aio.navigate(url)`."""
-        return _Awaitable(self)
+        return _Awaitable(self, self._dispatcher.caller)
 
     def navigate(self, url: str) -> list[Path]:
         return self._act("navigate", url=url)
@@ -186,11 +186,19 @@ class Browser:
 
 
 class _Awaitable:
-    def __init__(self, browser: Browser) -> None:
-        self._browser = browser
+    def __init__(self, browser: Browser, caller: Caller) -> None:
+        self._browser, self._caller = browser, caller
 
     def __getattr__(self, name: str) -> Any:
-        return partial(asyncio.to_thread, getattr(self._browser, name))
+        return partial(self._await, getattr(self._browser, name))
+
+    async def _await(self, method: Any, /, *arguments: Any, **options: Any) -> Any:
+        try:
+            return await asyncio.to_thread(method, *arguments, **options)
+        except asyncio.CancelledError:  # The thread would go on.
+            soon(self._caller.control.stop)
+            soon(self._caller.start_run)
+            raise
 
 
 def _camel(name: str) -> str:

@@ -85,7 +85,8 @@ def changes(before: Snapshot | None, after: Snapshot, *, cap: int = TEXT_CAP) ->
     if entries and present.isdisjoint(earlier):
         return render(after, cap=cap)
     lines = [heading(after)] if heading(before) != heading(after) else []
-    if fresh := [entry for entry in entries if _is_news(earlier.get(entry.element.key), entry)]:
+    moved = _reordered(before.elements, after.elements)
+    if fresh := [e for e in entries if e.element.key in moved or _is_news(earlier.get(e.element.key), e)]:
         listed, shown = _within(cap, fresh, 0, None)
         lines += ["New or changed:", *listed]
         lines += [f"({len(fresh) - shown} more changes left out. A snapshot has them.)"] if shown < len(fresh) else []
@@ -134,6 +135,13 @@ def _within(cap: int, entries: Sequence[_Entry], start: int, space: Space | None
             lines.append("Out of view:")
         lines.append(written)
     return lines, len(entries) - start
+
+
+def _reordered(before: Sequence[Element], after: Sequence[Element]) -> set[str]:
+    """The keys that stand at another place among those that stayed, as after a sort or a drag."""
+    stayed = {element.key for element in before} & {element.key for element in after}
+    old, new = ([element.key for element in side if element.key in stayed] for side in (before, after))
+    return {key for key, former in zip(new, old, strict=False) if key != former}
 
 
 def _is_news(old: _Entry | None, new: _Entry) -> bool:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -61,3 +62,13 @@ def test_in_a_kernel_with_and_without_await_and_through_an_interrupt(kernel, sit
     assert run("print(flush=True); b.wait_for(time=100)", interrupt)["ename"] == "KeyboardInterrupt"
     after = "assert b.page.title() == 'Saved' and asyncio.run.__module__ == 'asyncio.runners'; b.close()"
     assert run(after)["status"] == "ok"
+
+
+def test_cancelling_an_awaited_call_ends_it(browser, site):
+    async def give_up():
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(browser.aio.wait_for(time=290), 1)
+        await asyncio.wait_for(browser.aio.navigate(site.url), 120)
+
+    asyncio.run(give_up())
+    assert browser.page.title() == "Orders"

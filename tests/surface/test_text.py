@@ -59,6 +59,7 @@ def test_changes():
         *["New or changed:", '- textbox "Title" [ref=e2]: "A"', 'Gone: text "Unsaved"']
     ]
     assert "Gone" not in text.changes(before, window(save, title, element("4", "text", "Unsaved")))
+    assert text.changes(window(save, title), window(title, save)).splitlines()[1:] == text.listing([title, save])
     for other in (window(element("9", "button", "OK")), Snapshot(replace(NOTES, id="2"), [save])):
         assert text.changes(before, other) == text.render(other)
 

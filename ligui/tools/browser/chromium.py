@@ -5,6 +5,7 @@ import os
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING, Any, cast
 
+from ligui.core.elements import origin_of
 from ligui.core.errors import SetupError
 from ligui.core.secrets import child_environment
 from ligui.tools.browser.finder import find_browser
@@ -13,7 +14,7 @@ from ligui.tools.browser.profile import Profile
 from ligui.tools.browser.settings import BrowserSettings
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, BrowserContext, BrowserType
+    from playwright.async_api import Browser, BrowserContext, BrowserType, CDPSession, Request
 
 Logins = dict[str, Any]
 """Cookies and sites' storage, as Playwright's storage state."""
@@ -27,17 +28,21 @@ _NO_SANDBOX = (
     " in a container that is itself the sandbox, put `browser: {args: [--no-sandbox]}` in ligui.yml."
 )
 _CLOSING_TIME = 8.0
+_BLANK_PAGE = '<link rel="icon" href="data:,">'
 
 
 class Chromium:
     browser: "Browser"
     context: "BrowserContext"
+    session: "CDPSession"
 
     def __init__(self, settings: BrowserSettings, profile: Profile | None, logins: Logins | None) -> None:
         self.settings = settings
         self.profile = profile
         self._logins = logins
         self._viewport: Any = dict(zip(("width", "height"), settings.viewport, strict=True))
+        self._earlier_sites: list[str] = []
+        self._sites: dict[str, None] = {}
         self._started = AsyncExitStack()
 
     async def start(self) -> None:
@@ -57,6 +62,7 @@ class Chromium:
                 reason = (complaints or error.message.splitlines())[0].strip()
                 raise SetupError(f"The browser {program} did not start: {reason}{hint}") from error
             started.push_async_callback(self._quit)
+            self.session = await self.browser.new_browser_cdp_session()
             self._started = started.pop_all()
 
     async def renew(self) -> None:
@@ -65,7 +71,15 @@ class Chromium:
             await self.context.close()
             await self._new_context()
 
+    async def responds(self) -> bool:
+        """Word of a crash may come late, and none comes when Playwright's driver dies."""
+        with suppress(Exception):
+            return self.browser.is_connected() and bool(await self.session.send("Browser.getVersion"))
+        return False
+
     async def logins(self) -> Logins:
+        if unvisited := [site for site in self._earlier_sites if site not in self._sites]:
+            await self._call_in_at(unvisited)
         return dict(await self.context.storage_state(indexed_db=True))
 
     async def close(self) -> None:
@@ -76,11 +90,30 @@ class Chromium:
             folder = self.profile.folder
             self.context = await chromium.launch_persistent_context(folder, viewport=self._viewport, **options)
             self.browser = cast("Browser", self.context.browser)
-            await self.context.add_cookies(self.profile.session_cookies())
+            cookies, self._earlier_sites = self.profile.take_session()
+            await self.context.add_cookies(cookies)
+            self.context.on("request", self._note_site)
             await self.context.add_init_script(script())
         else:
             self.browser = await chromium.launch(**options)
             await self._new_context()
+
+    def _note_site(self, request: "Request") -> None:
+        if request.resource_type == "document" and request.url.startswith("http"):
+            self._sites[origin_of(request.url)] = None
+
+    async def _call_in_at(self, sites: list[str]) -> None:
+        """Playwright reads the storage only of sites seen since the start. These visits never leave the browser."""
+        page = await self.context.new_page()
+        try:
+            session = await self.context.new_cdp_session(page)
+            await session.send("Network.enable")
+            await session.send("Network.setBypassServiceWorker", {"bypass": True})
+            await page.route("**/*", lambda route: route.fulfill(content_type="text/html", body=_BLANK_PAGE))
+            for site in sites:
+                await page.goto(site)
+        finally:
+            await page.close()
 
     async def _new_context(self) -> None:
         self.context = await self.browser.new_context(viewport=self._viewport, storage_state=cast(Any, self._logins))
@@ -90,7 +123,8 @@ class Chromium:
         with suppress(Exception):  # It may have crashed. Ending the driver ends whatever is left.
             async with asyncio.timeout(_CLOSING_TIME):
                 if self.profile:
-                    self.profile.keep_session(await self.context.cookies())
+                    sites = [*(site for site in self._earlier_sites if site not in self._sites), *self._sites]
+                    self.profile.keep_session(await self.context.cookies(), sites)
                 await (self.context if self.profile else self.browser).close()
 
 

@@ -15,7 +15,7 @@ from ligui.core.caller import Caller
 from ligui.core.elements import Place
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser
+    from playwright.async_api import CDPSession
 
 _NOTEBOOK = "it is a notebook server, where approvals are given"
 _POLICY = "the policy does not allow that site"
@@ -48,11 +48,9 @@ class Guard:
             return await _is_this_machine(parts.hostname or "")
         return False
 
-    async def stand(self, browser: "Browser", blocked: Callable[[str, str], None]) -> None:
+    async def stand(self, session: "CDPSession", blocked: Callable[[str, str], None]) -> None:
         """Playwright's own routes see neither redirects nor, in time, a popup. The browser's session sees both."""
         from playwright.async_api import Error
-
-        session = await browser.new_browser_cdp_session()
 
         async def judge(paused: dict[str, Any]) -> None:
             url, request = paused["request"]["url"], {"requestId": paused["requestId"]}

@@ -11,6 +11,7 @@ from typing import cast
 
 from PIL import Image
 from playwright.async_api import FloatRect
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from ligui.core.elements import Element, quote
 from ligui.core.errors import BadArguments, ToolError
@@ -44,7 +45,7 @@ async def look(
     path = None if filename is None else stage.path(filename)
 
     async def send(_: Fill) -> Result:
-        with stage.explained():
+        async with stage.explained():
             result = await see()
         if path:
             shown = _encoded(result.picture, path) if result.picture else stage.caller.secrets.redact(result.text)
@@ -81,12 +82,13 @@ async def snapshot(stage: Stage, args: arguments.Snapshot) -> Action:
 async def find(stage: Stage, args: arguments.Find) -> Action:
     if bool(args.text) == bool(args.regex):
         raise BadArguments("Give either text or regex.")
-    pattern = _pattern(args.regex) if args.regex else re.compile(re.escape(args.text or ""), re.IGNORECASE)
+    wanted = (args.text or "").casefold()
+    fits = _matcher(args.regex) if args.regex else lambda words: wanted in words.casefold()
 
     async def see() -> Result:
         page = stage.caller.secrets.redact(await _page(stage))
         elements = page.elements
-        hits = [i for i, e in enumerate(elements) if pattern.search(e.name) or pattern.search(e.value or "")]
+        hits = [i for i, e in enumerate(elements) if fits(e.name) or (e.value and fits(e.value))]
         hits = hits[: args.maxResults]
         around = {id(element): element for index in hits for element in _with_its_row(elements, index)}
         found = [elements[index] for index in hits]
@@ -139,14 +141,14 @@ async def console_messages(stage: Stage, args: arguments.ConsoleMessages) -> Act
 
 
 async def network_requests(stage: Stage, args: arguments.NetworkRequests) -> Action:
-    pattern = _pattern(args.filter or "")
+    fits = _matcher(args.filter or "")
 
     async def see() -> Result:
         exchanges = [
             exchange
             for exchange in (await stage.front()).exchanges.values()
             if args.static or exchange.kind in ("document", "fetch", "xhr") or exchange.outcome[0] not in "23"
-            if pattern.search(stage.caller.secrets.redact(exchange.url))
+            if fits(stage.caller.secrets.redact(exchange.url))
         ]
         return Result(_log(stage, args, [f"{e.method} {quote(e.url)} => {e.outcome}" for e in exchanges]), exchanges)
 
@@ -234,13 +236,15 @@ def _log(stage: Stage, args: arguments.Saved, lines: list[str]) -> str:
     return "\n".join([*earlier, *reversed(kept)]) or "There are none."
 
 
-def _pattern(regex: str) -> re.Pattern[str]:
-    """Also in JavaScript's form, `/word/i`."""
-    slashed = re.fullmatch(r"/(.+)/([gimsu]+)", regex)
+def _matcher(regex: str) -> Callable[[str], bool]:
+    """Also in JavaScript's form, `/word/i`. Pydantic's engine cannot backtrack, so no pattern can hang the loop."""
+    if slashed := re.fullmatch(r"/(.+)/([gimsu]+)", regex):
+        regex = f"(?i){slashed[1]}" if "i" in slashed[2] else slashed[1]
     try:
-        return re.compile(slashed[1] if slashed else regex, re.IGNORECASE if slashed and "i" in slashed[2] else 0)
-    except re.error as error:
-        raise BadArguments(f"{quote(regex)} is not a regular expression: {error}.") from None
+        return SchemaValidator(core_schema.str_schema(pattern=regex)).isinstance_python
+    except SchemaError as error:
+        reason = str(error).splitlines()[-1].removeprefix("error: ")
+        raise BadArguments(f"{quote(regex)} cannot be used as a regular expression: {reason}.") from None
 
 
 def _cap(stage: Stage, args: arguments.Saved) -> int:

@@ -1,6 +1,7 @@
 """Tools of the mouse."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -21,6 +22,7 @@ Spot = tuple[float, float]
 _CLICKS = {1: "click", 2: "double-click", 3: "triple-click"}
 _DRAG_STEPS = 8
 _DRAG_THRESHOLD = 6
+_OVERSHOOT = 2
 
 
 async def click(stage: Stage, args: arguments.Click) -> Action:
@@ -167,12 +169,18 @@ async def _drag(stage: Stage, start: Target, end: Target, replay: dict[str, obje
             if not end.point:  # The drag must have begun before the page scrolls to its end.
                 await tab.send(mouse.move(x + _DRAG_THRESHOLD, y, steps=2))
             goal = await _spot(stage, tab, end)  # Reaching the start may have scrolled it away.
+            if not end.point:  # A sortable list makes room only once an item's middle has been passed.
+                goal = _beyond(x, goal[0]), _beyond(y, goal[1])
             await tab.send(mouse.move(*goal, steps=_DRAG_STEPS))
             await tab.send(mouse.move(*goal))  # A drop needs a second event over its target.
         finally:
             await tab.let_go(mouse.up())
 
     return await stage.action(f"Drag {start} to {end}", send, [start, end], replay=replay)
+
+
+def _beyond(start: float, end: float) -> float:
+    return end + math.copysign(_OVERSHOOT, end - start) if abs(end - start) > _DRAG_THRESHOLD else end
 
 
 async def _point(stage: Stage, x: float | None, y: float | None) -> Point:

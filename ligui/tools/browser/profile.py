@@ -16,6 +16,7 @@ from ligui.store.versions import check_version
 
 DEFAULT = "default"
 _VERSION = 1
+_SITES_KEPT = 100
 _ORPHAN_PATIENCE = 5.0
 
 
@@ -46,19 +47,21 @@ class Profile:
         self._holder.unlink(missing_ok=True)
         self._lock.release()
 
-    def session_cookies(self) -> list[Any]:
-        """Chromium drops these when it closes, and many logins are nothing else."""
+    def take_session(self) -> tuple[list[Any], list[str]]:
+        """The cookies that Chromium drops when it closes, which many logins are, and the sites last visited."""
         try:
             saved = json.loads(self._session.read_bytes())
         except (FileNotFoundError, ValueError):
-            return []
+            return [], []
         check_version(saved.get("version"), _VERSION, self._session)
-        self._session.unlink()  # After a crash, an old session must not come back over a newer one.
-        return list(saved["cookies"])
+        sites = saved.get("sites", [])
+        self.keep_session([], sites)  # After a crash, old cookies must not come back over newer ones.
+        return saved.get("cookies", []), sites
 
-    def keep_session(self, cookies: list[Any]) -> None:
-        session = [cookie for cookie in cookies if cookie["expires"] < 0]
-        write_atomically(self._session, json.dumps({"version": _VERSION, "cookies": session}).encode())
+    def keep_session(self, cookies: list[Any], sites: list[str]) -> None:
+        passing = [cookie for cookie in cookies if cookie["expires"] < 0]
+        session = {"version": _VERSION, "cookies": passing, "sites": sites[-_SITES_KEPT:]}
+        write_atomically(self._session, json.dumps(session).encode())
 
     def _who(self) -> str:
         try:

@@ -3,8 +3,8 @@
 import asyncio
 import re
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -86,7 +86,7 @@ class Stage:
         """An input, unless `details` name another effect. Its result's value is the files that it downloaded."""
 
         async def send_guarded(fill: Fill) -> Result:
-            with self.explained(Delivery.UNKNOWN):
+            async with self.explained(Delivery.UNKNOWN):
                 return await send(fill) or Result()
 
         if "place" not in details:
@@ -112,15 +112,17 @@ class Stage:
         strays = [str(path) for path in paths if not path.is_relative_to(self.workspace.resolve())]
         return f"Outside the workspace: {', '.join(strays)}." if strays else None
 
-    @contextmanager
-    def explained(self, delivery: Delivery = Delivery.NOT_SENT) -> Iterator[None]:
+    @asynccontextmanager
+    async def explained(self, delivery: Delivery = Delivery.NOT_SENT) -> AsyncIterator[None]:
         """Playwright's errors, as ours."""
         try:
             yield
-        except Error as error:
-            if not self.surface.alive or ("browser has been closed" in error.message and not self.surface.tabs.all):
+        except Exception as error:
+            if not await self.surface.chromium.responds():
                 self.on_loss()
                 raise ToolError(GONE, delivery=delivery) from error
+            if not isinstance(error, Error):
+                raise
             reason = re.sub(r"^\w+\.\w+: ", "", error.message.partition("\n")[0])
             news, _ = self.surface.tabs.take_news()
             raise ToolError(" ".join([f"{reason.rstrip('.')}.", *news]), delivery=delivery) from error
@@ -152,14 +154,14 @@ class PageAction(SurfaceAction):
     """It goes to whatever has the focus, which must therefore stay where it was shown."""
 
     async def preview(self) -> Screenshot:
-        with self.stage.explained():
+        async with self.stage.explained():
             for target in self.targets[:1]:
                 if target.element and not target.element.visible:
                     await self._bring_into_view(target)
             return await super().preview()
 
     async def confirm(self) -> None:
-        with self.stage.explained():
+        async with self.stage.explained():
             await super().confirm()
             if self.keeps_focus and self.place:
                 await self.stage.surface.refocus(self.place)
@@ -167,7 +169,7 @@ class PageAction(SurfaceAction):
                     raise StaleTarget(f"Not sent: since it was proposed, the focus has moved to {now}. Look again.")
 
     async def observe(self, result: Result) -> Result:
-        with self.stage.explained(Delivery.SENT):
+        async with self.stage.explained(Delivery.SENT):
             result = await super().observe(result)
         news, downloads = self.stage.surface.tabs.take_news()
         said = result.text.replace(NO_CHANGE, "").strip() if news else result.text

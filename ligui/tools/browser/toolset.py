@@ -74,7 +74,10 @@ class BrowserToolset(SurfaceToolset):
 
     async def logins(self) -> Logins:
         """Cookies and sites' storage. They let anyone in, so keep them out of files and logs."""
-        return await (await self.surface()).chromium.logins()
+        surface = await self.surface()
+        logins = await surface.chromium.logins()
+        surface.tabs.take_news()  # Of the tab that reading them may have needed.
+        return logins
 
     def throwaway(self, logins: Logins | None = None) -> "BrowserToolset":
         """Another browser with the same settings, which shares nothing with this one."""
@@ -109,7 +112,7 @@ class BrowserToolset(SurfaceToolset):
             _profile_holders[self.profile.folder] = self
         self._surface = surface = BrowserSurface(chromium, self._guard, self.downloads)
         runtime.close_at_exit(self.close)
-        await self._guard.stand(chromium.browser, lambda url, reason: surface.tabs.blocked(url, reason))
+        await self._guard.stand(chromium.session, lambda url, reason: surface.tabs.blocked(url, reason))
         scene = Scene(surface, private=surface.private)
         scene.refs = self._refs
         return scene
@@ -133,7 +136,7 @@ class BrowserToolset(SurfaceToolset):
             await self.close()
             raise ToolError(GONE)
         stage = Stage(surface, scene, caller, self.workspace, self._lost)
-        with stage.explained():
+        async with stage.explained():
             return await entry.prepare(stage, arguments)
 
 

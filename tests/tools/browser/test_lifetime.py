@@ -49,9 +49,11 @@ def test_logins_survive_in_a_profile_and_pass_to_throwaway_browsers(site, home):
         first.navigate(login)
         assert first.screenshot().private
     with ligui.Browser() as second:
+        visits = len(site.visits)
+        logins = block(second.toolset.logins())
+        assert len(site.visits) == visits
         second.navigate(who)
         assert second.read() == "session=ada t"
-        logins = block(second.toolset.logins())
         block(second.toolset.reset())
         assert [place.url for place in second.tabs()] == ["about:blank"]
     assert (home / "ligui-browser").stat().st_mode & 0o077 == 0
@@ -92,8 +94,8 @@ def test_in_one_process_a_profile_passes_on_from_an_idle_agent_or_a_dropped_brow
             assert again.page.url == "about:blank"
 
 
-@pytest.mark.parametrize("profile", [None, "default"])
-def test_a_crash_gives_one_clear_error_and_then_a_new_browser(site, home, monkeypatch, profile):
+@pytest.mark.parametrize(("profile", "victim"), [(None, "browser"), ("default", "browser"), ("default", "driver")])
+def test_a_crash_gives_one_clear_error_and_then_a_new_browser(site, home, monkeypatch, profile, victim):
     monkeypatch.setenv("SOME_API_KEY", "not for the browser")
     write_settings(home, "browser: {args: [--ligui-crash-test], viewport: [800, 600]}")
     with ligui.Browser(profile) as browser:
@@ -102,7 +104,7 @@ def test_a_crash_gives_one_clear_error_and_then_a_new_browser(site, home, monkey
         assert browser.screenshot().size == (800, 600)
         process = own_chromium("--ligui-crash-test")
         assert "SOME_API_KEY" not in psutil.Process(process.pid).environ()
-        process.kill()
+        (process if victim == "browser" else process.parent()).kill()
         with pytest.raises(ToolError, match="closed or has crashed"):
             browser.snapshot()
         browser.navigate(site.url)

@@ -171,3 +171,25 @@ def test_screenshots(browser, site, tmp_path):
     with Image.open(tmp_path / "red.png") as saved:
         red, green, _ = saved.getpixel((45, 25))
         assert (saved.format, red > 240, green < 20) == ("PNG", True, True)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        (200, {"Content-Security-Policy": "default-src 'none'; sandbox"}, "<title>T</title><input aria-label=Code>"),
+        "<title>T</title><iframe sandbox srcdoc='<input aria-label=Code>'></iframe>",
+        "<title>T</title><form name=title><input aria-label=Code></form>"
+        "<script>Array.prototype.toJSON = () => 1</script>",
+    ],
+)
+def test_pages_that_forbid_scripts_or_bend_built_ins(pilot, site, page):
+    assert 'Page "T"' in pilot("navigate", url=site.page(page))
+    pilot("click", name="Code")
+    assert ': "X1"' in pilot("type", name="Code", text="X1")
+
+
+def test_regular_expressions(pilot, site):
+    pilot("navigate", url=site.page(f"<p>{'a' * 60}!<p>Total 12"))
+    assert pilot("find", regex="(a+)+$") == "0 found."
+    assert '"Total 12"' in pilot("find", regex=r"/total \d+/i")
+    assert "unclosed group" in pilot.attempt("find", regex="(").text

@@ -7,9 +7,10 @@ from pathlib import Path
 from ligui.tools.browser.roles import TABLES
 
 ENTRY = "window[Symbol.for('ligui')]"
+_PARTS = ("watch", "facts", "read", "reach")
 
 
 @cache
 def script() -> str:
-    parts = [Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("watch", "read", "reach")]
+    parts = [Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in _PARTS]
     return "\n".join([f"(() => {{ if ({ENTRY}) return; const ROLES = {json.dumps(TABLES)};", *parts, "})()"])

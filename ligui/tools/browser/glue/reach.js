@@ -9,7 +9,7 @@ const describe = (node) => (node ? `${node.localName} ${tidy(node.innerText).sli
 
 function nodeAt(x, y) {
   let node = document.elementFromPoint(x, y);
-  for (let inner; (inner = node?.shadowRoot?.elementFromPoint(x, y)) && inner !== node; ) node = inner;
+  for (let inner; (inner = node?.shadowRoot?.elementFromPoint(x, y)) && inner !== node;) node = inner;
   return node;
 }
 
@@ -19,20 +19,23 @@ const reaches = (item, hit) =>
 
 // The middle of a row may be its Delete button.
 function isOwnSpot(item, hit) {
-  const inner = lineage(hit), own = inner.indexOf(item.shown ?? item.node);
+  const inner = lineage(hit),
+    own = inner.indexOf(item.shown ?? item.node);
   const between = inner.slice(0, Math.max(own, 0)).map((node) => listed.get(keys.get(node)));
   return !between.some((other) => other && (acts(other) || FIELDS.has(other.role)));
 }
 
 function spotOn(item) {
-  let spot = null, cover = null;
+  let spot = null,
+    cover = null;
   const extents = [extentOf(item), ...(item.node.labels ?? [])];
   for (const whole of extents.flatMap((extent) => [...extent.getClientRects()])) {
     const box = overlap(whole, viewport());
     if (box.right <= box.left || box.bottom <= box.top) continue;
     for (const down of SPOTS)
       for (const across of SPOTS) {
-        const x = box.left + (box.right - box.left) * across, y = box.top + (box.bottom - box.top) * down;
+        const x = box.left + (box.right - box.left) * across,
+          y = box.top + (box.bottom - box.top) * down;
         const hit = nodeAt(x, y);
         if (!reaches(item, hit)) cover ??= hit;
         else if (isOwnSpot(item, hit)) return { x, y };
@@ -59,7 +62,8 @@ async function aim(item, presses) {
 // The page may move between aiming and pressing. Such a press must not land on something else.
 function stopStrayPress(event) {
   if (!guard || !event.isTrusted) return;
-  if (now() > guard.until || (!guard.missed && reaches(guard.item, event.composedPath()[0]))) return void (guard = null);
+  if (now() > guard.until || (!guard.missed && reaches(guard.item, event.composedPath()[0])))
+    return void (guard = null);
   guard.missed = true;
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -73,7 +77,9 @@ function missed() {
 
 async function through(item, inner) {
   for (const last of [false, true]) {
-    const { left, top, scale } = contentBox(item.node), x = left + inner.x * scale, y = top + inner.y * scale;
+    const { left, top, scale } = contentBox(item.node),
+      x = left + inner.x * scale,
+      y = top + inner.y * scale;
     const hit = nodeAt(x, y);
     if (hit === item.node) return { x, y };
     if (last) return { obstacle: hit ? "covered" : "hidden", cover: describe(hit) };
@@ -83,9 +89,9 @@ async function through(item, inner) {
 
 function receiver(point) {
   const node = point ? nodeAt(...point) : focused();
-  if (!node?.matches("iframe,frame")) return { title: document.title, key: node && keyOf(node) };
+  if (!node?.matches("iframe,frame")) return { title: title(), key: node && keyOf(node) };
   const { left, top, scale } = contentBox(node);
-  return { title: document.title, frame: keyOf(node), point: point && [(point[0] - left) / scale, (point[1] - top) / scale] };
+  return { title: title(), frame: keyOf(node), point: point && [(point[0] - left) / scale, (point[1] - top) / scale] };
 }
 
 function field({ node }) {
@@ -96,7 +102,10 @@ function field({ node }) {
     checked: isToggle(node) ? node.checked : node.ariaChecked === "true",
     locked: isDisabled(node) ? "disabled" : node.readOnly ? "read-only" : "",
     options: [...(node.localName === "select" ? node.options : [])].map((option) => ({
-      label: tidy(option.label), value: option.value, selected: option.selected, disabled: isDisabled(option),
+      label: tidy(option.label),
+      value: option.value,
+      selected: option.selected,
+      disabled: isDisabled(option),
     })),
     multiple: node.multiple === true,
     ...(node.localName === "option" && { select: keyOf(node.closest("select")), index: node.index }),
@@ -142,12 +151,24 @@ const onDocument = { read, effects, drawn, missed, receiver, scrollPage };
 async function answer(question) {
   watch();
   const [name, ...parameters] = parse(question);
-  if (name in onDocument) return stringify({ answer: (await onDocument[name](...parameters)) ?? null });
+  if (name in onDocument) return encode({ answer: (await onDocument[name](...parameters)) ?? null });
   const item = listed.get(parameters.shift());
-  return stringify(item?.node.isConnected ? { answer: (await onItem[name](item, ...parameters)) ?? null } : {});
+  return encode(item?.node.isConnected ? { answer: (await onItem[name](item, ...parameters)) ?? null } : {});
 }
 
 const { parse, stringify } = JSON;
+
+// Some old libraries give arrays a toJSON that turns them into strings.
+function encode(reply) {
+  const { toJSON } = Array.prototype;
+  if (toJSON) delete Array.prototype.toJSON;
+  const text = stringify(reply);
+  if (toJSON) Array.prototype.toJSON = toJSON;
+  return text;
+}
+
 const pin = (node) => (listed.has(keyOf(node)) || pinned.add(node), keyOf(node));
-Object.defineProperty(window, Symbol.for("ligui"), { value: { answer, keyOf, pin, node: (key) => listed.get(key)?.node } });
+Object.defineProperty(window, Symbol.for("ligui"), {
+  value: { answer, keyOf, pin, node: (key) => listed.get(key)?.node },
+});
 watch();

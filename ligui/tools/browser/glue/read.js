@@ -1,122 +1,22 @@
-// Lists what one document shows, in a single pass. ROLES holds the tables of roles.py.
-const DOCUMENT = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
-const [CONTROLS, CAPTIONED, FIELDS, SILENT, UNREAD] = ["controls", "captioned", "fields", "silent", "unread"].map(
-  (kind) => new Set(ROLES[kind]),
-);
-const PASSING_CLASS = /state|active|hover|focus|selected|^is-|^ng-/;
-const keys = new WeakMap(), hints = new WeakMap(), pinned = new WeakSet();
-let keyCount = 0, listed = new Map();
-
-const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-const childrenOf = (node) =>
-  node.shadowRoot?.childNodes ?? (node.localName === "slot" ? node.assignedNodes({ flatten: true }) : node.childNodes);
-const isToggle = (node) => node?.type === "checkbox" || node?.type === "radio";
-const isDisabled = (node) => node.matches(":disabled") || node.closest("[aria-disabled=true]") !== null;
-
-function keyOf(node) {
-  if (!keys.has(node)) keys.set(node, `${DOCUMENT}.${++keyCount}`);
-  return keys.get(node);
-}
-
-function focused() {
-  let node = document.activeElement;
-  while (node?.shadowRoot?.activeElement) node = node.shadowRoot.activeElement;
-  return node;
-}
-
-function roleOf(node, tag) {
-  const given = node.getAttribute("role")?.trim().split(" ")[0];
-  if (given && !SILENT.has(given)) return given;
-  if (tag === "input") return node.list ? "combobox" : (ROLES.inputs[node.type] ?? "textbox");
-  if (tag === "select") return node.multiple || node.size > 1 ? "listbox" : "combobox";
-  if (tag === "a") return node.hasAttribute("href") ? "link" : "";
-  if (node.hasAttribute("contenteditable") && node.isContentEditable) return "textbox";
-  if (given || (tag === "img" && !node.alt)) return "";
-  return Object.hasOwn(ROLES.tags, tag) ? ROLES.tags[tag] : "";
-}
-
-function wordsOf(node) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data;
-  if (node.nodeType !== Node.ELEMENT_NODE || node.matches("select,textarea,script,style,[aria-hidden=true]")) return "";
-  return node.getAttribute("aria-label") ?? node.getAttribute("alt") ?? [...childrenOf(node)].map(wordsOf).join("");
-}
-
-function labelOf(node, tag, labels) {
-  const ids = node.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const cited = tidy(ids.map((id) => node.getRootNode().getElementById(id)).map((n) => (n ? wordsOf(n) : "")).join(" "));
-  const given = cited || tidy(node.getAttribute("aria-label"));
-  if (given) return given;
-  if (tag === "input" && ROLES.inputs[node.type] === "button" && node.type !== "file")
-    return tidy(node.alt || node.value) || { submit: "Submit", reset: "Reset" }[node.type] || "";
-  if (tag === "input" || tag === "select" || tag === "textarea") {
-    const before = node.previousElementSibling;
-    const loose = before?.localName === "label" && !before.control ? [before] : [];
-    return tidy((labels.get(node) ?? loose).map(wordsOf).join(" "));
-  }
-  const caption = ROLES.captions[tag] && node.querySelector(`:scope > ${ROLES.captions[tag]}`);
-  return tidy(caption ? caption.textContent : node.getAttribute("alt"));
-}
-
-// An icon with no words is known only by what its author called it. It keeps that name when its look changes.
-function hintOf(node) {
-  const called = (one) => [...(one?.classList ?? [])].filter((word) => !PASSING_CLASS.test(word)).join(" ");
-  if (!hints.has(node)) hints.set(node, (called(node) || node.getAttribute("id") || called(node.firstElementChild)).slice(0, 60));
-  return tidy(node.textContent) || hints.get(node) || node.localName;
-}
-
-function colourOf(node, style) {
-  const parts = (node instanceof SVGGeometryElement ? style.fill : style.backgroundColor).match(/^rgb\((\d+), (\d+), (\d+)\)$/);
-  return parts ? [`color=#${parts.slice(1).map((part) => Number(part).toString(16).padStart(2, "0")).join("")}`] : [];
-}
-
-function valueOf(node, role) {
-  if (node.localName === "select") return [...node.selectedOptions].map((option) => option.label).join(", ");
-  if (node.localName === "input" && node.type === "file") return [...node.files].map((file) => file.name).join(", ");
-  if (!FIELDS.has(role) || node.type === "password") return null;
-  if (node.matches("input,textarea,progress,meter")) return String(node.value);
-  return node.getAttribute("aria-valuetext") ?? node.getAttribute("aria-valuenow") ?? (role === "textbox" ? node.innerText : null);
-}
-
-function statesOf(node, tag, role, active) {
-  const states = [], add = (state, holds) => holds && states.push(state);
-  if (node.hasAttributes())
-    for (const state of ["checked", "selected", "expanded", "pressed", "invalid"]) {
-      const given = node.getAttribute(`aria-${state}`);
-      add(given === "mixed" ? given : state, given === "true" || given === "mixed");
-    }
-  if (tag === "td" || tag === "th") {
-    add(`colspan=${node.colSpan}`, node.colSpan > 1);
-    add(`rowspan=${node.rowSpan}`, node.rowSpan > 1);
-  } else if (CONTROLS.has(role) || FIELDS.has(role)) {
-    add("disabled", isDisabled(node));
-    add(node.indeterminate ? "mixed" : "checked", isToggle(node) && (node.checked || node.indeterminate));
-    add("selected", tag === "option" && node.selected);
-    add("expanded", tag === "summary" && node.parentNode.open);
-    add("readonly", node.readOnly);
-    add("multiline", tag === "textarea" || (role === "textbox" && node.isContentEditable));
-    add(node.type, tag === "input" && ROLES.notedTypes.includes(node.type));
-    add("filled", node.type === "password" && node.value);
-    add("invalid", node.matches(":user-invalid"));
-  }
-  add("focused", node === active);
-  return [...new Set(states)];
-}
-
-function takesClicks(node, style, around) {
-  if (node === document.body || node === document.documentElement || node.control) return false;
-  if (/pointer|grab|move/.test(style.cursor) && style.cursor !== around.cursor) return true;
-  const listens = pressable.has(node) || node.onclick || node.onmousedown || node.ondblclick;
-  if (!listens && node.getAttribute("draggable") !== "true" && node.getAttribute("tabindex") !== "0") return false;
-  const { width, height } = node.getBoundingClientRect();
-  return width * height < (innerWidth * innerHeight) / 2; // Frameworks listen at the root for all that is in it.
-}
-
+// Lists what one document shows, in a single pass.
 function addText(node, index, around, into) {
   if (!around.showsText) return;
   if (into.run) Object.assign(into.run, { name: into.run.name + node.data, last: node });
   else if (/\S/.test(node.data)) {
-    const key = `${keyOf(around.node)}t${index}`, { clip, keepsSpaces } = around;
-    into.push((into.run = { key, role: "text", name: node.data, node: around.node, first: node, last: node, clip, keepsSpaces }));
+    const key = `${keyOf(around.node)}t${index}`,
+      { clip, keepsSpaces } = around;
+    into.push(
+      (into.run = {
+        key,
+        role: "text",
+        name: node.data,
+        node: around.node,
+        first: node,
+        last: node,
+        clip,
+        keepsSpaces,
+      }),
+    );
   }
 }
 
@@ -133,12 +33,15 @@ function addChildren(node, around, into, page) {
 function addElement(node, outside, into, page) {
   const tag = node.localName;
   if (UNREAD.has(tag) || node.inert) return;
-  const style = getComputedStyle(node), display = style.display;
+  const style = getComputedStyle(node),
+    display = style.display;
   if (display === "none") return;
   // What is hidden from screen readers is decoration or a backdrop, unless it is itself there to be clicked.
   if (node.ariaHidden === "true" && !CONTROLS.has(roleOf(node, tag)) && !takesClicks(node, style, outside)) return;
-  const shows = style.visibility === "visible", breaks = tag === "br" || !/^(inline|contents)$/.test(display);
-  const control = tag === "label" ? node.control : null, overflow = style.overflow;
+  const shows = style.visibility === "visible",
+    breaks = tag === "br" || !/^(inline|contents)$/.test(display);
+  const control = tag === "label" ? node.control : null,
+    overflow = style.overflow;
   const around = {
     node,
     cursor: style.cursor,
@@ -147,11 +50,18 @@ function addElement(node, outside, into, page) {
     inLabel: outside.inLabel || (control?.checkVisibility() && !control.ariaLabel),
   };
   around.showsText = shows && !around.inLabel;
-  const clip = around.clip, clips = overflow !== "visible" && breaks && node !== document.body;
+  const clip = around.clip,
+    clips = overflow !== "visible" && breaks && node !== document.body;
   if (clips) around.clip = overlap(clip, node.getBoundingClientRect());
-  const scrolls = clips && /auto|scroll/.test(overflow) && (node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1);
+  const scrolls =
+    clips &&
+    /auto|scroll/.test(overflow) &&
+    (node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1);
   // A styled checkbox or upload button hides its input and shows only the label.
-  const subject = (isToggle(control) || control?.type === "file") && !control.checkVisibility({ visibilityProperty: true }) ? control : node;
+  const subject =
+    (isToggle(control) || control?.type === "file") && !control.checkVisibility({ visibilityProperty: true })
+      ? control
+      : node;
   const role = roleOf(subject, subject.localName);
   const clickable = !CONTROLS.has(role) && !FIELDS.has(role) && !outside.inLabel && takesClicks(node, style, outside);
   if (!shows || !(role || clickable || scrolls || pinned.has(node))) {
@@ -167,7 +77,8 @@ function addElement(node, outside, into, page) {
   item.shown = node;
   if (clickable) item.states.push("clickable");
   if (scrolls) item.states.push("scrollable");
-  if (tag === "select") item.children = [...node.options].filter((option) => !option.hidden).map((option) => optionOf(option, item, page));
+  if (tag === "select")
+    item.children = [...node.options].filter((option) => !option.hidden).map((option) => optionOf(option, item, page));
   else if (role !== "textbox" && !/^(iframe|frame|canvas|textarea)$/.test(tag))
     addChildren(node, { ...around, inLabel: false, showsText: true }, item.children, page);
   if (!role && isCard(node, item.children, 0)) item.role = "listitem";
@@ -175,7 +86,8 @@ function addElement(node, outside, into, page) {
   if (item.role === "generic" && !item.children.length) item.states.push(...colourOf(node, style));
   into.run = null;
   if (!role && !scrolls && !pinned.has(node) && onlyWraps(item)) into.push(...item.children);
-  else if (item.name || item.children.length || item.states.length || !ROLES.needContent.includes(role)) into.push(item);
+  else if (item.name || item.children.length || item.states.length || !ROLES.needContent.includes(role))
+    into.push(item);
 }
 
 const acts = (item) => CONTROLS.has(item.role) || item.states?.includes("clickable");
@@ -184,15 +96,28 @@ const onlyWraps = ({ name, children }) =>
 
 // One of several like blocks, each with words and buttons: a list's item in all but its markup.
 function isCard(node, items, start) {
-  const count = items.length - start, isLike = (other) => other?.localName === node.localName && other.classList[0] === node.classList[0];
-  if (count < 2 || count > 20 || !node.classList[0] || !(isLike(node.previousElementSibling) || isLike(node.nextElementSibling))) return false;
+  const count = items.length - start,
+    isLike = (other) => other?.localName === node.localName && other.classList[0] === node.classList[0];
+  if (
+    count < 2 ||
+    count > 20 ||
+    !node.classList[0] ||
+    !(isLike(node.previousElementSibling) || isLike(node.nextElementSibling))
+  )
+    return false;
   const parts = items.slice(start);
-  return parts.some(acts) && parts.some((part) => part.first || part.role === "heading") && parts.every((part) => !part.children?.length);
+  return (
+    parts.some(acts) &&
+    parts.some((part) => part.first || part.role === "heading") &&
+    parts.every((part) => !part.children?.length)
+  );
 }
 
 function itemOf(node, role, clip, page) {
-  const tag = node.localName, states = statesOf(node, tag, role, page.active);
-  const name = labelOf(node, tag, page.labels), value = valueOf(node, role);
+  const tag = node.localName,
+    states = statesOf(node, tag, role, page.active);
+  const name = labelOf(node, tag, page.labels),
+    value = valueOf(node, role);
   return { key: keyOf(node), node, shown: node, role, clip, states, name, value, children: [] };
 }
 
@@ -203,7 +128,10 @@ function optionOf(option, select, page) {
 
 function nameByContent(item, clickable) {
   const { node, role, children } = item;
-  const isWords = (child) => (child.role === "text" || child.role === "img" || child.role === "heading") && !child.states?.length && !child.children?.length;
+  const isWords = (child) =>
+    (child.role === "text" || child.role === "img" || child.role === "heading") &&
+    !child.states?.length &&
+    !child.children?.length;
   const onlyText = children.every((child) => child.role === "text" && !child.states);
   if (CONTROLS.has(role) || role === "heading") {
     const named = children.filter((child) => isWords(child) || role === "heading" || children.length === 1);
@@ -226,7 +154,10 @@ function enter(root, page) {
 }
 
 const overlap = (a, b) => ({
-  left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
 });
 const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 const scratch = new Range();
@@ -239,7 +170,9 @@ function extentOf(item) {
 }
 
 function contentBox(frame) {
-  const box = frame.getBoundingClientRect(), style = getComputedStyle(frame), scale = box.width / frame.offsetWidth || 1;
+  const box = frame.getBoundingClientRect(),
+    style = getComputedStyle(frame),
+    scale = box.width / frame.offsetWidth || 1;
   const left = box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;
   const top = box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale;
   return { left, top, right: box.right, bottom: box.bottom, scale };
@@ -248,7 +181,8 @@ function contentBox(frame) {
 function flatten(items, depth, rows) {
   for (const item of items) {
     const box = item.role === "iframe" ? contentBox(item.node) : extentOf(item).getBoundingClientRect();
-    const seen = overlap(item.clip, box), visible = seen.right >= seen.left && seen.bottom >= seen.top && box.top < item.clip.bottom;
+    const seen = overlap(item.clip, box),
+      visible = seen.right >= seen.left && seen.bottom >= seen.top && box.top < item.clip.bottom;
     const name = !item.first ? item.name : item.keepsSpaces ? item.name.trim() : tidy(item.name);
     const edges = [box.left, box.top, box.right, box.bottom].map(Math.round);
     listed.set(item.key, item);
@@ -259,10 +193,11 @@ function flatten(items, depth, rows) {
 }
 
 function read() {
-  const page = { view: viewport(), active: focused(), labels: new Map() }, items = [];
+  const page = { view: viewport(), active: focused(), labels: new Map() },
+    items = [];
   const root = [...document.querySelectorAll("dialog:modal")].pop() ?? document.body ?? document.documentElement;
   enter(document, page);
   if (root) addElement(root, { clip: page.view }, items, page);
   listed = new Map();
-  return { document: DOCUMENT, title: document.title, url: location.href, rows: flatten(items, 0, []) };
+  return { document: DOCUMENT, title: title(), url: location.href, rows: flatten(items, 0, []) };
 }

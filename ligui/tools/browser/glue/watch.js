@@ -4,13 +4,18 @@ const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFram
 const listen = EventTarget.prototype.addEventListener;
 const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"];
 const INPUTS = [...PRESSES, "mousemove", "keydown", "keyup", "wheel", "input", "change"];
-const CAUSED_WITHIN = 50, LONGEST_TIMER = 600, RESTLESS_WITHIN = 120; // Milliseconds.
+const CAUSED_WITHIN = 50,
+  LONGEST_TIMER = 600,
+  RESTLESS_WITHIN = 120; // Milliseconds.
 const TINTS = /color|shadow|background|outline|fill|stroke/;
 
 const pressable = new WeakSet();
 const timers = new Set();
 const changes = new WeakMap(); // For each node, when its present streak of changes began and last went on.
-let lastInput = 0, lastChange = 0, lastDownload = 0, watchedRoot;
+let lastInput = 0,
+  lastChange = 0,
+  lastDownload = 0,
+  watchedRoot;
 
 EventTarget.prototype.addEventListener = new Proxy(listen, {
   apply(add, target, parameters) {
@@ -22,7 +27,8 @@ EventTarget.prototype.addEventListener = new Proxy(listen, {
 // A short timer set by an input's handler is part of its effect, as in a search box that waits for a pause.
 window.setTimeout = new Proxy(later, {
   apply(set, target, parameters) {
-    const timer = Reflect.apply(set, target, parameters), delay = parameters[1] ?? 0;
+    const timer = Reflect.apply(set, target, parameters),
+      delay = parameters[1] ?? 0;
     if (now() - lastInput < CAUSED_WITHIN && delay <= LONGEST_TIMER) {
       timers.add(timer);
       later(() => timers.delete(timer), delay);
@@ -35,7 +41,8 @@ window.clearTimeout = new Proxy(cancel, {
 });
 
 function noteChange({ target }) {
-  const time = now(), streak = changes.get(target);
+  const time = now(),
+    streak = changes.get(target);
   const began = streak && time - streak.last < RESTLESS_WITHIN ? streak.began : time;
   changes.set(target, { began, last: time });
   // What was already moving well before the input, such as a ticker, is not its effect.
@@ -44,7 +51,8 @@ function noteChange({ target }) {
 const noteInput = () => (lastInput = now());
 const noteDownload = (event) => event.downloadRequest !== null && (lastDownload = now());
 const observer = new MutationObserver((records) => records.forEach(noteChange));
-const observe = (root) => observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+const observe = (root) =>
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 
 function watch() {
   if (watchedRoot === document.documentElement) return; // document.open() drops every listener.
@@ -56,8 +64,10 @@ function watch() {
   if (window.navigation) listen.call(window.navigation, "navigate", noteDownload);
 }
 
-// A hidden frame is never drawn, so a timer stands by.
-const drawn = () => new Promise((done) => (nextFrame(() => later(done)), later(done, 100)));
+// A sandboxed document runs no timers, and a hidden frame is never drawn.
+const isStill = matchMedia("(scripting: none)").matches;
+const pause = (time) => isStill || new Promise((done) => later(done, time));
+const drawn = () => Promise.race([new Promise((done) => nextFrame(() => later(done))), pause(100)]);
 
 const moves = (animation) =>
   animation.playState === "running" &&
@@ -66,8 +76,8 @@ const moves = (animation) =>
 
 async function effects(since, patience) {
   const deadline = now() + patience;
-  if (!patience) await new Promise((done) => later(done));
-  while (now() < deadline) {
+  if (!patience) await pause(0);
+  while (!isStill && now() < deadline) {
     const before = lastChange;
     await drawn();
     if (lastChange !== before) await drawn(); // A scripted animation may skip a frame.
