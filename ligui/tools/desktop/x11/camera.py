@@ -53,11 +53,11 @@ class Camera:
 
     async def capture(self, region: Box, size: tuple[int, int]) -> Screenshot:
         async with self._turn:
-            if region.overlap(bounds := self.bounds()) != region:
-                raise BadArguments(f"The region {list(region)} is not within the screen, {list(bounds)}.")
             version = self._damage.collect()
             kept_version, shot = self._kept.pop((region, size), (None, None))
             if shot is None or kept_version != version or self._is_composited():
+                if region.overlap(bounds := self.bounds()) != region:
+                    raise BadArguments(f"The region {list(region)} is not within the screen, {list(bounds)}.")
                 pixels = self._pixels.grab(self._server.root, region)
                 shot = await asyncio.to_thread(imaging.encode_bgrx, pixels, region, size)
             self._kept[region, size] = version, shot

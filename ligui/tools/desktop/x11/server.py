@@ -20,6 +20,8 @@ from ligui.core.geometry import Box
 
 COOKIE_KIND = b"MIT-MAGIC-COOKIE-1"
 WHOLE_PROPERTY = 2**28
+# Besides news of windows, this brings the answers to pings: GTK's by the first mask, Qt's by the second.
+_ROOT_EVENTS = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify | xproto.EventMask.PropertyChange
 _TO_WINDOW_MANAGER = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
 
 
@@ -45,6 +47,7 @@ class Server(xcffib.Connection):  # type: ignore[misc]
         self.screen = self.setup.roots[self.pref_screen]
         self.root: int = self.screen.root
         self._load_extensions()
+        self.core.ChangeWindowAttributes(self.root, xproto.CW.EventMask, [_ROOT_EVENTS])
         self._descriptor = self.get_file_descriptor()
         self._loop.add_reader(self._descriptor, self.pump)
 

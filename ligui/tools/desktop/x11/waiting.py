@@ -35,9 +35,6 @@ class Pings:
         self._pid_of = pid_of
         self._numbers = itertools.count(1)
         self._awaited: dict[int, asyncio.Event] = {}
-        # GTK answers to those who watch the root's children, and Qt to those who watch the root.
-        both = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
-        server.core.ChangeWindowAttributes(server.root, xproto.CW.EventMask, [both])
         server.listen(xproto.ClientMessageEvent, self._hear)
 
     def send(self, window: int) -> int | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 import xcffib
 from xcffib import res, xproto
@@ -16,12 +18,23 @@ from ligui.tools.desktop.x11.waiting import until
 _FROM_PAGER = 2  # Window managers obey a pager where they would ignore a program.
 _ICONIC = 3
 _NORTH_WEST_WITH_ALL_FOUR = xproto.Gravity.NorthWest | 0xF00 | _FROM_PAGER << 12
+_PROPERTIES = (
+    "_NET_CLIENT_LIST_STACKING",
+    "_NET_SUPPORTING_WM_CHECK",
+    "_NET_WM_STATE",
+    "_NET_WM_NAME",
+    "WM_NAME",
+    "WM_CLASS",
+)
 _FOCUS_TIMEOUT = 5.0
 _CHANGE_TIMEOUT = 1.0
 
 
 class Windows:
-    """A window's id is its program's own window. Its box is that of the frame around it."""
+    """A window's id is its program's own window. Its box is that of the frame around it.
+
+    Every call asks about windows, so the answers are remembered until an event says that one has changed.
+    """
 
     def __init__(self, server: Server) -> None:
         self._server = server
@@ -31,6 +44,12 @@ class Windows:
         self.made = 0
         """How many windows that could take the focus have been created."""
         server.listen(xproto.CreateNotifyEvent, self._count)
+        self._listed: list[int] | None = None
+        self._found: dict[int, Window] = {}
+        self._owners: dict[int, int | None] = {}
+        self._watched = {None, *map(server.atom, _PROPERTIES)}
+        for change in ("Property", "Configure", "Reparent", "Map", "Unmap", "Destroy"):
+            server.listen(getattr(xproto, f"{change}NotifyEvent"), self._forget)
 
     def manager_is_ready(self) -> bool:
         """It lists its windows, if only none, once it has taken charge."""
@@ -38,24 +57,15 @@ class Windows:
 
     def ids(self) -> list[int]:
         """Front to back."""
-        server = self._server
-        if server.numbers(server.root, "_NET_SUPPORTING_WM_CHECK"):
-            return server.numbers(server.root, "_NET_CLIENT_LIST_STACKING")[::-1]
-        return [window for window, is_popup in self._on_screen() if not is_popup]
+        self._catch_up()
+        return self._ids()
 
     def all(self) -> list[Window]:
-        return [window for window in map(self.find, self.ids()) if window]
+        focused = self.focused()
+        return [found for window in self._ids() if (found := self._find(window, focused))]
 
     def find(self, window: int | None) -> Window | None:
-        if window is None:
-            return None
-        try:
-            box = self._server.box(self.frame(window))
-        except xcffib.Error:
-            return None
-        app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
-        active, minimized = window == self.focused(), self._is(window, "HIDDEN")
-        return Window(window, self._title(window), app, box, self.pid(window), active, minimized)
+        return self._find(window, self.focused()) if window else None
 
     def present(self, window: Window) -> Window:
         if not (found := self.find(window.id)):
@@ -63,7 +73,7 @@ class Windows:
         return found
 
     def focused(self) -> int | None:
-        focus = self._server.core.GetInputFocus().reply().focus
+        focus = self._catch_up()
         if focus == xproto.InputFocus.PointerRoot:
             focus = self._server.core.QueryPointer(self._server.root).reply().child
         return self._owner(focus) if focus else None
@@ -71,6 +81,7 @@ class Windows:
     def at(self, point: Point) -> int | None:
         root = self._server.root
         top = self._server.core.TranslateCoordinates(root, root, *point).reply().child
+        self._server.pump()
         return self._owner(top) if top else None
 
     def pid(self, window: int) -> int | None:
@@ -145,6 +156,39 @@ class Windows:
             server.tell(window.id, "_NET_WM_STATE", wanted, *both_ways, _FROM_PAGER)
             await until(lambda: was == wanted or self.present(window).box != before, _CHANGE_TIMEOUT)
 
+    def _catch_up(self) -> int:
+        """One round trip, after which all that is remembered is true. Returns the window with the focus."""
+        focus: int = self._server.core.GetInputFocus().reply().focus
+        self._server.pump()
+        return focus
+
+    def _forget(self, event: Any) -> None:
+        if getattr(event, "atom", None) in self._watched:
+            self._listed = None
+            self._found.clear()
+            self._owners.clear()
+
+    def _ids(self) -> list[int]:
+        server = self._server
+        if self._listed is None:
+            if server.numbers(server.root, "_NET_SUPPORTING_WM_CHECK"):
+                self._listed = server.numbers(server.root, "_NET_CLIENT_LIST_STACKING")[::-1]
+            else:
+                self._listed = [window for window, is_popup in self._on_screen() if not is_popup]
+        return self._listed
+
+    def _find(self, window: int, focused: int | None) -> Window | None:
+        if window not in self._found:
+            try:
+                self._server.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [xproto.EventMask.PropertyChange])
+                box = self._server.box(self.frame(window))
+            except xcffib.Error:
+                return None
+            app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
+            hidden = self._is(window, "HIDDEN")
+            self._found[window] = Window(window, self._title(window), app, box, self.pid(window), minimized=hidden)
+        return replace(self._found[window], active=window == focused)
+
     def _count(self, created: xproto.CreateNotifyEvent) -> None:
         self.made += not created.override_redirect
 
@@ -169,7 +213,12 @@ class Windows:
 
     def _owner(self, window: int) -> int | None:
         """The listed window that this one is, lies in, frames, or is a menu of."""
-        listed = self.ids()
+        if window not in self._owners:
+            self._owners[window] = self._find_owner(window)
+        return self._owners[window]
+
+    def _find_owner(self, window: int) -> int | None:
+        listed = self._ids()
         if window in listed:
             return window
         try:

@@ -81,7 +81,7 @@ def test_a_dead_server_is_a_clear_error(backend):
     x_server_of(backend.environment).terminate()
     wait_until(lambda: not block(is_alive(backend)))
     for call in (backend.windows, backend.cursor, backend.clipboard, backend.read, backend.checkpoint):
-        with pytest.raises(ToolError, match="X server .* is gone"):
+        with pytest.raises(ToolError, match=r"X server .* is gone"):
             block(call())
 
 
