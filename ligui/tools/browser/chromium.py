@@ -2,11 +2,12 @@
 
 import asyncio
 import os
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from ligui.core.elements import origin_of
-from ligui.core.errors import SetupError
+from ligui.core.errors import Delivery, SetupError, ToolError
 from ligui.core.secrets import child_environment
 from ligui.tools.browser.finder import find_browser
 from ligui.tools.browser.glue import script
@@ -19,7 +20,18 @@ if TYPE_CHECKING:
 Logins = dict[str, Any]
 """Cookies and sites' storage, as Playwright's storage state."""
 
+_FEATURES_OFF = (
+    # Each window, even an unseen one, would load pages for its address bar. That costs more than all else in it.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    # This switch replaces Playwright's own, so these repeat what it turns off.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades", "LensOverlay"),
+    *("HttpsFirstBalancedModeAutoEnable", "MediaRouter", "PaintHolding", "SuppressFullscreenFromUnfocusedView"),
+    *("ThirdPartyStoragePartitioning", "AvoidCorsURLLoaderRestartOnRedirect", "TcpPortRandomizationWin"),
+    *("OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch", "msForceBrowserSignIn"),
+    *("msEdgeUpdateLaunchServicesPreferredVersion", "Translate", "AutofillServerCommunication"),
+)
 _SWITCHES = (
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-domain-reliability", "--no-pings", "--disable-smooth-scrolling", "--hide-crash-restore-bubble"),
 )
@@ -27,8 +39,14 @@ _NO_SANDBOX = (
     " Its sandbox cannot start here. Install your system's own Chrome or Chromium, or allow user namespaces;"
     " in a container that is itself the sandbox, put `browser: {args: [--no-sandbox]}` in ligui.yml."
 )
+_GONE = "The browser was closed or has crashed. The next call starts a new one, with no page open."
+_ANSWER_TIME = 2.0
 _CLOSING_TIME = 8.0
 _BLANK_PAGE = '<link rel="icon" href="data:,">'
+
+
+class BrowserGone(ToolError):
+    pass
 
 
 class Chromium:
@@ -43,6 +61,7 @@ class Chromium:
         self._viewport: Any = dict(zip(("width", "height"), settings.viewport, strict=True))
         self._earlier_sites: list[str] = []
         self._sites: dict[str, None] = {}
+        self._waiting: set[asyncio.Timeout] = set()
         self._started = AsyncExitStack()
 
     async def start(self) -> None:
@@ -62,7 +81,6 @@ class Chromium:
                 reason = (complaints or error.message.splitlines())[0].strip()
                 raise SetupError(f"The browser {program} did not start: {reason}{hint}") from error
             started.push_async_callback(self._quit)
-            self.session = await self.browser.new_browser_cdp_session()
             self._started = started.pop_all()
 
     async def renew(self) -> None:
@@ -71,11 +89,38 @@ class Chromium:
             await self.context.close()
             await self._new_context()
 
-    async def responds(self) -> bool:
+    @asynccontextmanager
+    async def alive(self, delivery: Delivery = Delivery.NOT_SENT) -> AsyncIterator[None]:
+        """Raises `BrowserGone` if it dies meanwhile. Some of Playwright's calls would then never return."""
+        if not self.browser.is_connected():
+            raise BrowserGone(_GONE)
+        try:
+            async with asyncio.timeout(None) as limit:
+                self._waiting.add(limit)
+                try:
+                    yield
+                finally:
+                    self._waiting.discard(limit)
+        except Exception as error:
+            if not isinstance(error, BrowserGone) and await self._responds():
+                raise
+            raise BrowserGone(_GONE, delivery=delivery) from error
+
+    async def _responds(self) -> bool:
         """Word of a crash may come late, and none comes when Playwright's driver dies."""
-        with suppress(Exception):
-            return self.browser.is_connected() and bool(await self.session.send("Browser.getVersion"))
-        return False
+        if not self.browser.is_connected():
+            return False
+        try:
+            return bool(await asyncio.wait_for(self.session.send("Browser.getVersion"), _ANSWER_TIME))
+        except TimeoutError:
+            return self.browser.is_connected()
+        except Exception:
+            return False
+
+    def _disconnected(self, _: "Browser") -> None:
+        for limit in self._waiting:
+            if not limit.expired():
+                limit.reschedule(0)
 
     async def logins(self) -> Logins:
         if unvisited := [site for site in self._earlier_sites if site not in self._sites]:
@@ -90,13 +135,18 @@ class Chromium:
             folder = self.profile.folder
             self.context = await chromium.launch_persistent_context(folder, viewport=self._viewport, **options)
             self.browser = cast("Browser", self.context.browser)
-            cookies, self._earlier_sites = self.profile.take_session()
-            await self.context.add_cookies(cookies)
-            self.context.on("request", self._note_site)
-            await self.context.add_init_script(script())
         else:
             self.browser = await chromium.launch(**options)
-            await self._new_context()
+        self.browser.on("disconnected", self._disconnected)
+        async with self.alive():
+            self.session = await self.browser.new_browser_cdp_session()
+            await (self._resume(self.profile) if self.profile else self._new_context())
+
+    async def _resume(self, profile: Profile) -> None:
+        cookies, self._earlier_sites = profile.take_session()
+        await self.context.add_cookies(cookies)
+        await self.context.add_init_script(script())
+        self.context.on("request", self._note_site)
 
     def _note_site(self, request: "Request") -> None:
         if request.resource_type == "document" and request.url.startswith("http"):
@@ -121,7 +171,7 @@ class Chromium:
 
     async def _quit(self) -> None:
         with suppress(Exception):  # It may have crashed. Ending the driver ends whatever is left.
-            async with asyncio.timeout(_CLOSING_TIME):
+            async with asyncio.timeout(_CLOSING_TIME), self.alive():
                 if self.profile:
                     sites = [*(site for site in self._earlier_sites if site not in self._sites), *self._sites]
                     self.profile.keep_session(await self.context.cookies(), sites)

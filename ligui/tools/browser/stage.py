@@ -9,23 +9,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Error, Frame
+from playwright.async_api import Frame
 from pydantic import BaseModel
 
 from ligui.core.caller import Caller
 from ligui.core.elements import Element, Locator, Place, quote
-from ligui.core.errors import AmbiguousTarget, BadArguments, Delivery, StaleTarget, TargetNotFound, ToolError
+from ligui.core.errors import AmbiguousTarget, BadArguments, Delivery, StaleTarget, TargetNotFound
 from ligui.core.screenshot import Screenshot
 from ligui.core.tool import Action, Effect, Fill, Result
 from ligui.surface import matching, targets
 from ligui.surface.action import SurfaceAction
 from ligui.surface.scene import NO_CHANGE, Scene
 from ligui.surface.targets import Target
+from ligui.tools.browser.chromium import BrowserGone
 from ligui.tools.browser.glue import ENTRY
 from ligui.tools.browser.surface import BrowserSurface
 from ligui.tools.browser.tab import DialogOpen, Tab
 
-GONE = "The browser was closed or has crashed. The next call starts a new one, with no page open."
 POLL = 0.05
 _REF = re.compile(r"(?:\[?ref=)?(e\d+)\]?")
 _AIMING = {"role", "name", "near", "element", "startElement", "endElement"}
@@ -114,18 +114,12 @@ class Stage:
 
     @asynccontextmanager
     async def explained(self, delivery: Delivery = Delivery.NOT_SENT) -> AsyncIterator[None]:
-        """Playwright's errors, as ours."""
         try:
-            yield
-        except Exception as error:
-            if not await self.surface.chromium.responds():
-                self.on_loss()
-                raise ToolError(GONE, delivery=delivery) from error
-            if not isinstance(error, Error):
-                raise
-            reason = re.sub(r"^\w+\.\w+: ", "", error.message.partition("\n")[0])
-            news, _ = self.surface.tabs.take_news()
-            raise ToolError(" ".join([f"{reason.rstrip('.')}.", *news]), delivery=delivery) from error
+            async with self.surface.explained(delivery):
+                yield
+        except BrowserGone:
+            self.on_loss()
+            raise
 
     async def _by_selector(self, tab: Tab, selector: str) -> Target:
         deadline = time.monotonic() + self.caller.wait

@@ -3,18 +3,20 @@
 import asyncio
 import base64
 import io
+import re
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from PIL import Image
 from playwright.async_api import Error, Frame
 
 from ligui.core.elements import Element, Place, quote
-from ligui.core.errors import StaleTarget, ToolError
+from ligui.core.errors import Delivery, StaleTarget, ToolError
 from ligui.core.geometry import Box, Point
 from ligui.core.screenshot import Screenshot
 from ligui.surface import imaging
@@ -25,6 +27,8 @@ from ligui.tools.browser.guard import Guard
 from ligui.tools.browser.reading import Reading
 from ligui.tools.browser.tab import LOAD_TIME, REQUEST_TIME, START_TIME, DialogOpen, Tab
 from ligui.tools.browser.tabs import Tabs
+
+_Method = TypeVar("_Method", bound=Callable[..., Awaitable[Any]])
 
 _JPEG = {"format": "jpeg", "quality": 80}
 _CALM_MILLISECONDS = 1000
@@ -42,6 +46,17 @@ class Checkpoint:
     """The picture before, where the effect may be on a canvas, which no document change betrays."""
 
 
+def _explaining(method: _Method) -> _Method:
+    """For what is also called from outside any tool."""
+
+    @wraps(method)
+    async def call(self: "BrowserSurface", *arguments: Any, **options: Any) -> Any:
+        async with self.explained():
+            return await method(self, *arguments, **options)
+
+    return cast(_Method, call)
+
+
 class BrowserSurface:
     def __init__(self, chromium: Chromium, guard: Guard, downloads: list[Path]) -> None:
         self.chromium = chromium
@@ -55,6 +70,17 @@ class BrowserSurface:
     def alive(self) -> bool:
         return self.chromium.browser.is_connected()
 
+    @asynccontextmanager
+    async def explained(self, delivery: Delivery = Delivery.NOT_SENT) -> AsyncIterator[None]:
+        """Playwright's errors, as ours."""
+        try:
+            async with self.chromium.alive(delivery):
+                yield
+        except Error as error:
+            reason = re.sub(r"^\w+\.\w+: ", "", error.message.partition("\n")[0])
+            news, _ = self.tabs.take_news()
+            raise ToolError(" ".join([f"{reason.rstrip('.')}.", *news]), delivery=delivery) from error
+
     async def reset(self) -> None:
         old = self.tabs
         if self.chromium.profile:
@@ -67,10 +93,12 @@ class BrowserSurface:
             self.tabs = Tabs(self.chromium.context, self.chromium.settings.download_folder, self._downloads)
             old.switched.set()
 
+    @_explaining
     async def bounds(self) -> Box:
         size = (await self.tabs.front()).page.viewport_size
         return Box(0, 0, size["width"], size["height"]) if size else Box(0, 0, *self.chromium.settings.viewport)
 
+    @_explaining
     async def place(self, at: Point | None = None) -> Place:
         tab = await self.tabs.front()
         return tab.place((await self.receiver(tab, at))[0], private=self.private)
@@ -89,6 +117,7 @@ class BrowserSurface:
                 frame, point = inner[0], found["point"]
         return frame, None
 
+    @_explaining
     async def capture(self, region: Box, size: tuple[int, int]) -> Screenshot:
         whole = await self._viewport_picture(await self.tabs.front())
         if whole.size == size and region == Box(0, 0, *size):
@@ -103,6 +132,7 @@ class BrowserSurface:
                 continue
             await asyncio.sleep(0.1)
 
+    @_explaining
     async def read(self, within: Place | None = None, *, everything: bool = False) -> Snapshot:
         attempts = _READ_ATTEMPTS
         while True:
@@ -141,6 +171,7 @@ class BrowserSurface:
         if self.latest:
             self.latest.pixels = (await self._viewport_picture(self.latest.tab)).data
 
+    @_explaining
     async def settle(self, since: Checkpoint, *, painted: bool) -> bool:
         changed = False
         while True:

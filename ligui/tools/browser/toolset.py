@@ -1,5 +1,6 @@
 """The browser's tools, and the life of the browser behind them."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from ligui.tools.browser.chromium import Chromium, Logins
 from ligui.tools.browser.guard import Guard
 from ligui.tools.browser.profile import Profile
 from ligui.tools.browser.settings import BrowserSettings
-from ligui.tools.browser.stage import GONE, Stage
+from ligui.tools.browser.stage import Stage
 from ligui.tools.browser.surface import BrowserSurface
 
 _PIXELS_PER_NOTCH = 100
@@ -67,15 +68,17 @@ class BrowserToolset(SurfaceToolset):
 
     async def reset(self) -> None:
         """One blank tab. A throwaway browser also forgets all but the logins that it started from."""
-        if self._surface and self._surface.alive and self.scene:
-            await self._surface.reset()
-        else:
-            await self.close()
+        if self._surface and self.scene:
+            with suppress(ToolError):
+                async with self._surface.explained():
+                    return await self._surface.reset()
+        return await self.close()
 
     async def logins(self) -> Logins:
         """Cookies and sites' storage. They let anyone in, so keep them out of files and logs."""
         surface = await self.surface()
-        logins = await surface.chromium.logins()
+        async with surface.explained():
+            logins = await surface.chromium.logins()
         surface.tabs.take_news()  # Of the tab that reading them may have needed.
         return logins
 
@@ -112,7 +115,8 @@ class BrowserToolset(SurfaceToolset):
             _profile_holders[self.profile.folder] = self
         self._surface = surface = BrowserSurface(chromium, self._guard, self.downloads)
         runtime.close_at_exit(self.close)
-        await self._guard.stand(chromium.session, lambda url, reason: surface.tabs.blocked(url, reason))
+        async with surface.explained():
+            await self._guard.stand(chromium.session, lambda url, reason: surface.tabs.blocked(url, reason))
         scene = Scene(surface, private=surface.private)
         scene.refs = self._refs
         return scene
@@ -126,16 +130,14 @@ class BrowserToolset(SurfaceToolset):
             if self.profile and holder_of(self.profile) is self:
                 del _profile_holders[self.profile.folder]
 
-    def _lost(self) -> None:
-        self.scene = None
+    def _lost(self, scene: Scene) -> None:
+        if self.scene is scene:
+            self.scene = None
 
     async def _prepare(self, entry: Entry, arguments: Any, caller: Caller) -> Action:
         self._guard.latest = caller
         scene, surface = await self.open(), await self.surface()
-        if not surface.alive:
-            await self.close()
-            raise ToolError(GONE)
-        stage = Stage(surface, scene, caller, self.workspace, self._lost)
+        stage = Stage(surface, scene, caller, self.workspace, partial(self._lost, scene))
         async with stage.explained():
             return await entry.prepare(stage, arguments)
 
