@@ -19,7 +19,7 @@ from ligui.tools.desktop.desk import Desk
 from ligui.tools.desktop.lease import Lease, this_screen
 
 GRACE = 0.7
-"""A hand that has just started, approved or resumed is still on the mouse. That is no takeover."""
+"""A hand that has just approved or resumed is still on the mouse. That is no takeover."""
 WITHDRAWAL = 2.0
 """And it may take this long to come to rest, which only matters while no input is being sent."""
 
@@ -35,6 +35,7 @@ class Presence:
         self._attended: set[Control] = set()
         self._run: Control | None = None
         self._acting: list[Control] = []
+        self._sending = 0
         self._watching = False
         self._pending: Proposal | None = None
         self._front_when_asked = ""
@@ -53,8 +54,8 @@ class Presence:
             self._later(self._watch())
 
     @asynccontextmanager
-    async def acting(self, caller: Caller, *, in_run: bool) -> AsyncIterator[None]:
-        """Around each input."""
+    async def acting(self, caller: Caller, *, in_run: bool, is_input: bool) -> AsyncIterator[None]:
+        """Around each action. A hand on the mouse does not cut off one that sends no input, such as a launch."""
         self._lease.take("a run" if in_run else "a direct call")
         try:
             if in_run and self._run is None:
@@ -66,10 +67,12 @@ class Presence:
                 caller.control.pause(_TOOK_OVER)
                 raise ToolError(f"Not sent. {_TOOK_OVER} Look again before you go on.")
             self._acting.append(caller.control)
+            self._sending += is_input
             try:
                 yield
             finally:
                 self._acting.remove(caller.control)
+                self._sending -= is_input
         finally:
             self.relax()
 
@@ -87,11 +90,11 @@ class Presence:
                 if decision.by == "person":
                     self._later(self._note_approval_window(touched=self._touched))
                 self._pending = None
-                self._hand_back()
+                self._hand_back(by_hand=decision.by == "person")
             case Paused(reason=reason) if self._run:
                 self._later(self._show(strip.paused(reason)))
             case Resumed() if self._run:
-                self._hand_back()
+                self._hand_back(by_hand=True)
 
     async def caught_up(self) -> None:
         """Listeners cannot wait, so what they start is finished here, before the next input."""
@@ -128,7 +131,7 @@ class Presence:
             self._touched = True
         elif not self._desk.settings.takeover or since_answer < GRACE:
             return
-        elif self._acting or self._desk.hands.held:
+        elif self._sending or self._desk.hands.held:
             for control in filter(None, [self._run, *self._acting]):
                 control.take_over(_TOOK_OVER)
             self._later(self._desk.hands.release())
@@ -136,8 +139,10 @@ class Presence:
             # They may be reaching for an Approve that is about to appear, so the next input decides.
             self._touched = True
 
-    def _hand_back(self) -> None:
-        self._touched, self._answered_at = False, time.monotonic()
+    def _hand_back(self, *, by_hand: bool) -> None:
+        self._touched = False
+        if by_hand:
+            self._answered_at = time.monotonic()
         self._later(self._show(strip.in_control()))
 
     async def _ask(self, proposal: Proposal) -> None:
@@ -154,7 +159,7 @@ class Presence:
 
     async def _watch(self) -> None:
         if not self._watching:
-            self._watching, self._answered_at = True, time.monotonic()
+            self._watching = True
             await self._desk.backend.watch_person(self._signal)
 
     async def _leave(self) -> None:

@@ -141,7 +141,10 @@ class DesktopToolset(SurfaceToolset):
             if not acts:
                 return await plan.run(fill)
             if self._presence and caller.kind != "person":
-                await stack.enter_async_context(self._presence.acting(caller, in_run=caller in self._runs))
+                is_input = plan.effect is Effect.INPUT
+                await stack.enter_async_context(
+                    self._presence.acting(caller, in_run=caller in self._runs, is_input=is_input)
+                )
             if plan.targets:
                 await (reach.by_pointer if plan.pointer else reach.by_keyboard)(request, plan.targets[0])
             await desk.hands.lower()

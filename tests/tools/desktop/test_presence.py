@@ -14,10 +14,10 @@ from ligui.core.events import Outcome
 from ligui.core.runtime import soon
 from ligui.core.tool import Effect
 from ligui.surface.imaging import decode
-from ligui.tools.desktop import presence, strip
+from ligui.tools.desktop import strip
 from ligui.tools.desktop.backend import HOTKEYS
-from tests.support.basics import wait_until
-from tests.support.desktop import SIZE, as_model
+from tests.support.basics import need, wait_until
+from tests.support.desktop import SIZE, as_model, end_app
 from tests.support.x11 import buttons_down, keys_down, real_person
 
 HOLD_W = {"action": "key", "key": "w", "duration": 200}
@@ -26,12 +26,6 @@ HOLD_W = {"action": "key", "key": "w", "duration": 200}
 @pytest.fixture
 def person(virtual_desktop):
     return real_person(virtual_desktop.environment)
-
-
-@pytest.fixture
-def no_grace(monkeypatch):
-    monkeypatch.setattr(presence, "GRACE", 0)
-    monkeypatch.setattr(presence, "WITHDRAWAL", 0)
 
 
 class Undecided:
@@ -71,24 +65,24 @@ def test_the_stop_hotkey_works_before_any_input(own_screen, person):
         wait_until(lambda: model.caller.control.stopped)
 
 
-def test_the_real_mouse_takes_over_until_the_person_resumes(own_screen, virtual_desktop, probe, person, no_grace):
+def test_the_real_mouse_takes_over_until_the_person_resumes(own_screen, virtual_desktop, probe, person):
     game = probe("game")
     model = as_model(own_screen())
     with model.in_one_run() as do:
         steps = []
-        acting = threading.Thread(target=lambda: steps.extend([do(**HOLD_W), do(action="key", key="a")]))
+        acting = threading.Thread(daemon=True, target=lambda: steps.extend([do(**HOLD_W), do(action="key", key="a")]))
         acting.start()
         wait_until(lambda: game.last("held") == ["w"] and strip_colour(virtual_desktop) == "red")
         person.move(15, 0)
         wait_until(lambda: game.last("held") == [] and strip_colour(virtual_desktop) == "yellow")
         assert model.caller.control.paused and ["a"] not in game.heard("held")
         person.press(HOTKEYS["approve"])
-        acting.join()
+        wait_until(lambda: steps)
     assert [step.outcome for step in steps] == [Outcome.HALTED, Outcome.OK] and "took over" in steps[0].text
     wait_until(lambda: ["a"] in game.heard("held") and strip_colour(virtual_desktop) is None)
 
 
-def test_a_hand_on_the_mouse_between_steps_holds_back_the_next(own_screen, probe, person, no_grace):
+def test_a_hand_on_the_mouse_between_steps_holds_back_the_next(own_screen, probe, person):
     notes = probe("notes")
     model = as_model(own_screen())
     with model.in_one_run() as do:
@@ -100,13 +94,24 @@ def test_a_hand_on_the_mouse_between_steps_holds_back_the_next(own_screen, probe
     assert ["b"] not in notes.heard("held")
 
 
-def test_a_takeover_ends_one_direct_call(own_screen, probe, person, no_grace):
+def test_a_takeover_ends_one_direct_call(own_screen, probe, person):
     game, desktop = probe("game"), own_screen()
     threading.Thread(target=lambda: wait_until(lambda: game.last("held") == ["w"]) and person.move(9, 9)).start()
     with pytest.raises(Halted, match="took over"):
         desktop.key("w", duration=200)
     desktop.key("a")
     wait_until(lambda: game.heard("held") == [["w"], [], ["a"], []])
+
+
+def test_a_hand_on_the_mouse_does_not_cut_off_a_launch(own_screen, person, tmp_path):
+    need("xterm")
+    started, go = tmp_path / "started", tmp_path / "go"
+    threading.Thread(target=lambda: wait_until(started.exists) and (person.move(9, 9), go.touch())).start()
+    script = f"touch {started}; until [ -e {go} ]; do sleep 0.05; done; exec xterm"
+    desktop = own_screen()
+    window = desktop.launch("sh", ["-c", script], timeout=60)
+    assert window.app == "xterm"
+    end_app(desktop, window)
 
 
 @pytest.mark.parametrize(("hotkey", "outcome"), [("approve", Outcome.OK), ("reject", Outcome.REJECTED)])
