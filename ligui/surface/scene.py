@@ -108,12 +108,13 @@ class Scene:
 
     async def find_secrets(self, caller: Caller, also: Place | None = None, already_read: Place | None = None) -> None:
         """Learn where secrets show now. Call it before a picture that no snapshot has just preceded."""
-        if not (caller.secrets.names or any(self._secret_boxes.values())):
+        if not caller.secrets.names:
+            self._secret_boxes.clear()  # An earlier run's, which nothing would keep up to date.
             return
         places = {place.id: place for place in (*await self._showing(), also) if place}
         self._secret_boxes = {key: boxes for key, boxes in self._secret_boxes.items() if key in places or not boxes}
         for place in places.values():
-            if caller.secrets.names and (already_read is None or place.id != already_read.id):
+            if already_read is None or place.id != already_read.id:
                 with suppress(ToolError):  # It has closed, and its last boxes will do.
                     await self.snapshot(caller, place)
 

@@ -155,7 +155,7 @@ class Presence:
         """Unless they answered from another machine, with no hand on this one."""
         front = await self._desk.screen.place()
         if front.id and (touched or front.id != self._front_when_asked):
-            self._desk.screen.approved_in.add(front.id)
+            self._desk.screen.approved_in.add((front.id, front.app))
 
     async def _watch(self) -> None:
         if not self._watching:

@@ -22,11 +22,12 @@ class Screen:
     def __init__(self, backend: DesktopBackend, *, private: bool) -> None:
         self.backend = backend
         self.private = private
-        self.approved_in: set[str] = set()
-        """Windows in which a person has answered. Not every one lets us put a mark in its title."""
+        self.approved_in: set[tuple[str, str]] = set()
+        """The id and app of each window in which a person has answered. Not all let us mark their title."""
 
     def holds_approval(self, window: Window | Place) -> bool:
-        return APPROVAL_MARK in window.title or HIDDEN_MARK in window.title or str(window.id) in self.approved_in
+        marked = APPROVAL_MARK in window.title or HIDDEN_MARK in window.title
+        return marked or (str(window.id), window.app) in self.approved_in
 
     def place_of(self, window: Window) -> Place:
         return self._completed(Place(str(window.id), window.title, window.app))
