@@ -18,6 +18,7 @@ static const wchar_t *const ROUTE_NAMES[] = {L"auto", L"interception", L"sendinp
 static const wchar_t *const MODE_NAMES[] = {L"auto", L"unicode", L"scan", NULL};
 
 static ligui_input *input;
+static wchar_t own_path[1024];
 static ligui_window windows[MOST_WINDOWS];
 
 static _Noreturn void fail(int status, const char *why, const wchar_t *given) {
@@ -184,7 +185,16 @@ static void launch(wchar_t **arguments) {
     if (request.hProcess) printf(",\"pid\":%lu", GetProcessId(request.hProcess));
 }
 
-static void tap_keys(wchar_t **arguments) { press_chord(arguments[0], 1, 1); }
+/* For actions that leave nothing down, even if this program is killed halfway. */
+static void guard(void) {
+    if (!ligui_guard(input, own_path)) fail(FAILED_STATUS, "the watchdog did not start", own_path);
+}
+
+static void tap_keys(wchar_t **arguments) {
+    guard();
+    press_chord(arguments[0], 1, 1);
+}
+
 static void hold_keys(wchar_t **arguments) { press_chord(arguments[0], 1, 0); }
 static void lift_keys(wchar_t **arguments) { press_chord(arguments[0], 0, 1); }
 static void hold_button(wchar_t **arguments) { conclude(ligui_click(input, button_named(arguments[0]), 1)); }
@@ -196,6 +206,7 @@ static void scroll(wchar_t **arguments) { conclude(ligui_scroll(input, 0, number
 static void type(wchar_t **arguments) {
     int halt = 0, sent;
     ligui_typing mode = choice(arguments[1], MODE_NAMES, "a mode is auto, unicode or scan");
+    guard();
     ligui_result result = ligui_type(input, arguments[0], lstrlenW(arguments[0]), GetForegroundWindow(), mode, &halt, &sent);
     if (result) {
         printf("{\"ok\":false,\"error\":\"%s\",\"sent\":%d}\n", ligui_explain(result), sent);
@@ -208,6 +219,7 @@ static void click(wchar_t **arguments) {
     ligui_button button = button_named(arguments[2]);
     int count = arguments[2] && arguments[3] ? number(arguments[3], 1, 10) : 1;
     must(ligui_move(input, distance(arguments[0]), distance(arguments[1])));
+    guard();
     while (count--) {
         must(ligui_click(input, button, 1));
         Sleep(TAP_MS);
@@ -279,10 +291,10 @@ static int act(int count, wchar_t **words) {
 }
 
 int wmain(int count, wchar_t **words) {
-    wchar_t self[1024];
     ligui_use_physical_pixels();
-    GetModuleFileNameW(NULL, self, COUNT(self));
-    if (count == 4 && !wcscmp(words[1], L"start-watchdog")) return !start_detached(self, L"watchdog", words[2], wcstoul(words[3], NULL, 10));
+    GetModuleFileNameW(NULL, own_path, COUNT(own_path));
+    if (count == 4 && !wcscmp(words[1], L"start-watchdog"))
+        return !start_detached(own_path, L"watchdog", words[2], wcstoul(words[3], NULL, 10));
     if (count == 4 && !wcscmp(words[1], L"watchdog")) return run_watchdog(words[2], wcstoul(words[3], NULL, 10));
     if (count == 3 && !wcscmp(words[1], L"test-window")) return run_test_window(words[2]);
     return act(count - 1, words + 1);

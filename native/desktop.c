@@ -5,7 +5,7 @@
 #include <tlhelp32.h>
 
 enum { FOCUS_MS = 3000, FOCUS_TRY_MS = 300, DRAIN_MS = 300, QUICK_MICROSECONDS = 1500, QUICK_ANSWERS = 4 };
-enum { RENDER_FULL_CONTENT = 2, UNASSIGNED_KEY = 0xE8 };
+enum { RENDER_FULL_CONTENT = 2, UNASSIGNED_KEY = 0xE8, RAISE_ONLY = SWP_NOMOVE | SWP_NOSIZE | SWP_ASYNCWINDOWPOS };
 
 typedef HANDLE(WINAPI *awareness_function)(HANDLE);
 typedef HRESULT(WINAPI *dpi_function)(HMONITOR, int, UINT *, UINT *);
@@ -177,7 +177,7 @@ ligui_result ligui_focus(HWND window) {
         if (IsIconic(window)) ShowWindowAsync(window, SW_RESTORE);
         if (attempt) lift_foreground_lock();
         if (attempt > 1) SwitchToThisWindow(window, TRUE);
-        SetForegroundWindow(window);
+        if (SetForegroundWindow(window)) SetWindowPos(window, HWND_TOP, 0, 0, 0, 0, RAISE_ONLY);
         for (ULONGLONG deadline = GetTickCount64() + FOCUS_TRY_MS; GetTickCount64() < deadline; Sleep(2)) {
             if (!is_in_front(window)) continue;
             ligui_drain(window);

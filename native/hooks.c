@@ -7,7 +7,7 @@ struct ligui_watch {
     HANDLE thread, news;
     DWORD thread_id;
     volatile LONG pending;
-    int hooked;
+    int hooked, adrift;
     POINT resting;
     BYTE down[256];
     DWORD swallowed;
@@ -28,13 +28,14 @@ void expect_echo(int kind, int first, int second) {
     ReleaseSRWLockExclusive(&echo_lock);
 }
 
-/* Each stroke excuses one event. A point excuses all, since the person cannot be told by not moving. */
+/* A stroke excuses one event, for a moment. A point excuses any, since a hand would pass through others too. */
 static int is_echo(int kind, int first, int second) {
     int found = 0;
     ULONGLONG now = GetTickCount64();
     AcquireSRWLockExclusive(&echo_lock);
     for (int i = 0; i < COUNT(echoes) && !found; i++) {
-        found = echoes[i].kind == kind && echoes[i].first == first && echoes[i].second == second && echoes[i].until > now;
+        found = echoes[i].kind == kind && echoes[i].first == first && echoes[i].second == second &&
+                (kind == ECHO_POINT || echoes[i].until > now);
         if (found && kind != ECHO_POINT) echoes[i].kind = 0;
     }
     ReleaseSRWLockExclusive(&echo_lock);
@@ -91,12 +92,15 @@ static LRESULT CALLBACK on_key(int code, WPARAM message, LPARAM argument) {
 
 static void hear_mouse(WPARAM message, const MSLLHOOKSTRUCT *event) {
     int is_move = message == WM_MOUSEMOVE;
-    int echoed = is_move ? is_echo(ECHO_POINT, event->pt.x, event->pt.y) || is_echo(ECHO_NUDGE, 0, 0)
-                         : is_echo(ECHO_BUTTON, 0, 0);
-    if (echoed || event->dwExtraInfo == OUR_MARK || event->flags & LLMHF_INJECTED) {
-        if (is_move) current->resting = event->pt;
-        return;
+    int at_our_point = is_move && is_echo(ECHO_POINT, event->pt.x, event->pt.y);
+    int ours = at_our_point || is_echo(is_move ? ECHO_NUDGE : ECHO_BUTTON, 0, 0) || event->dwExtraInfo == OUR_MARK ||
+               event->flags & LLMHF_INJECTED;
+    if (is_move && (ours || current->adrift)) {
+        /* Acceleration hides where a relative move ends, so the next event only shows where the pointer rests. */
+        current->adrift = ours && !at_our_point;
+        current->resting = event->pt;
     }
+    if (ours) return;
     int distance = abs(event->pt.x - current->resting.x) + abs(event->pt.y - current->resting.y);
     /* The release that ends a click on Approve is no takeover. */
     int is_release = message == WM_LBUTTONUP || message == WM_RBUTTONUP || message == WM_MBUTTONUP || message == WM_XBUTTONUP;

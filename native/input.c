@@ -155,10 +155,12 @@ ligui_result ligui_move(ligui_input *input, int x, int y) {
     ligui_box all = ligui_bounds();
     int across = normalised(x, all.left, all.right), down = normalised(y, all.top, all.bottom);
     expect_echo(ECHO_POINT, x, y);
-    if (input->driver)
+    if (input->driver) {
         result = stroked(driver_mouse(input->driver, 0, STROKE_ABSOLUTE | STROKE_ALL_MONITORS, 0, across, down));
-    else
+    } else {
+        SetCursorPos(x, y); /* While a hook is set, the event alone leaves Wine's real pointer behind. */
         result = inject_mouse(MOUSEEVENTF_MOVE | MOUSEEVENTF_ABSOLUTE | MOUSEEVENTF_VIRTUALDESK, 0, across, down);
+    }
     if (result || arrives(x, y)) return result;
     /* Crossing between monitors of different scale can land beside the point. */
     SetCursorPos(x, y);

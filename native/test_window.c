@@ -15,9 +15,17 @@ static void report_text(HWND field) {
     free(text);
 }
 
+static void report_button(HWND window) {
+    RECT box;
+    if (GetWindowRect(GetDlgItem(window, PRESS_BUTTON), &box))
+        printf("{\"button\":[%ld,%ld]}\n", (box.left + box.right) / 2, (box.top + box.bottom) / 2);
+    fflush(stdout);
+}
+
 static LRESULT CALLBACK on_message(HWND window, UINT message, WPARAM first, LPARAM second) {
     if (message == WM_COMMAND && first == MAKEWPARAM(TEXT_FIELD, EN_CHANGE)) report_text((HWND)second);
     if (message == WM_COMMAND && first == MAKEWPARAM(PRESS_BUTTON, BN_CLICKED)) puts("{\"clicked\":true}");
+    if (message == WM_MOVE) report_button(window);
     if (message == WM_SETFOCUS) SetFocus(GetDlgItem(window, TEXT_FIELD));
     if (message == WM_DESTROY) PostQuitMessage(0);
     return DefWindowProcW(window, message, first, second);
@@ -37,6 +45,7 @@ int run_test_window(const wchar_t *title) {
     add(window, L"Edit", L"", WS_BORDER | ES_MULTILINE | ES_AUTOVSCROLL, 36, 80, TEXT_FIELD);
     add(window, L"Button", L"Press", 0, 128, 32, PRESS_BUTTON);
     ShowWindow(window, SW_SHOW);
+    report_button(window);
     for (MSG message; GetMessageW(&message, NULL, 0, 0) > 0; fflush(stdout)) {
         int is_shift = message.wParam == VK_SHIFT && (message.message == WM_KEYDOWN || message.message == WM_KEYUP);
         if (is_shift) printf("{\"shift\":%s}\n", truth(message.message == WM_KEYDOWN));

@@ -71,9 +71,16 @@ static DWORD_PTR control_ime(HWND ime, WPARAM command, LPARAM value) {
     return answer;
 }
 
+static BOOL CALLBACK find_ime(HWND window, LPARAM found) {
+    wchar_t kind[8];
+    if (GetClassNameW(window, kind, COUNT(kind)) && !wcscmp(kind, L"IME")) *(HWND *)found = window;
+    return !*(HWND *)found;
+}
+
 /* An open input method would turn letter keys into pinyin or kana. */
 static void set_ime_aside(held_input *held, HWND window) {
-    HWND ime = ImmGetDefaultIMEWnd(ligui_focused_control(window));
+    HWND control = ligui_focused_control(window), ime = ImmGetDefaultIMEWnd(control);
+    if (!ime) EnumThreadWindows(GetWindowThreadProcessId(control, NULL), find_ime, (LPARAM)&ime);
     if (ime && control_ime(ime, GET_IME_OPEN, 0)) {
         held->closed_ime = ime;
         control_ime(ime, SET_IME_OPEN, FALSE);

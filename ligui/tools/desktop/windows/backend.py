@@ -38,6 +38,7 @@ class WindowsBackend:
         self._tree = Tree()
         self._person = Person()
         self._waiter = Worker("focus")
+        self._disregarded: Sequence[Box] = ()
 
     @classmethod
     async def connect(cls, input: InputPath = "auto", observer: Literal["windows-mcp"] | None = None) -> Self:
@@ -74,14 +75,14 @@ class WindowsBackend:
         return self._camera.frames(edge)
 
     def disregard(self, boxes: Sequence[Box]) -> None:
-        self._camera.disregarded = [*boxes, *self._person.strip_boxes()]
+        self._disregarded = boxes
 
     async def checkpoint(self) -> Frame | None:
         return await self._camera.checkpoint()
 
     async def settle(self, since: Frame | None, *, painted: bool) -> bool:
         await self._waiter.run(helper().ligui_drain, user32().GetForegroundWindow())
-        return painted and await self._camera.settle(since)
+        return painted and await self._camera.settle(since, [*self._disregarded, *self._person.strip_boxes()])
 
     async def windows(self) -> list[Window]:
         return windows.listed()

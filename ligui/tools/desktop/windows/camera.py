@@ -1,4 +1,4 @@
-"""Pictures of the screen, and waiting for it to come to rest. Windows sends no word of damage, so frames are compared."""
+"""Pictures of the screen, and waiting for it to come to rest. Windows reports no damage, so frames are compared."""
 
 import asyncio
 import time
@@ -33,7 +33,6 @@ class Camera:
         self._worker = Worker("camera")
         self._screen: Any = None
         self._is_read = True
-        self.disregarded: Sequence[Box] = ()
 
     async def capture(self, region: Box, size: tuple[int, int]) -> Screenshot:
         return await self._worker.run(lambda: _encoded(self._grab(region), size))
@@ -64,15 +63,15 @@ class Camera:
         is_read, self._is_read = self._is_read, False
         return await self._frame() if is_read and not helper().ligui_obstacle(ffi.NULL) else None
 
-    async def settle(self, since: Frame | None) -> bool:
+    async def settle(self, since: Frame | None, disregarded: Sequence[Box]) -> bool:
         self._is_read = True
         last = await self._frame()
         started = still_since = time.monotonic()
-        changed = since is None or await self._worker.run(_differ, since, last, self.disregarded)
+        changed = since is None or await self._worker.run(_differ, since, last, disregarded)
         while (now := time.monotonic()) - started < _RESTLESS:
             await asyncio.sleep(_BUSY_POLL)
             frame = await self._frame()
-            if await self._worker.run(_differ, last, frame, self.disregarded):
+            if await self._worker.run(_differ, last, frame, disregarded):
                 changed, last, still_since = True, frame, time.monotonic()
             elif now - still_since >= (_QUIET if changed else _FIRST_CHANGE):
                 break

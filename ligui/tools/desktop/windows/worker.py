@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from ligui.core.errors import ToolError
 from ligui.tools.desktop.windows.native import helper
 
 T = TypeVar("T")
@@ -20,14 +21,18 @@ class Worker:
 
     def __init__(self, name: str) -> None:
         self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._closed = False
         threading.Thread(target=self._serve, name=f"ligui-{name}", daemon=True).start()
 
     async def run(self, function: Callable[..., T], *arguments: object) -> T:
+        if self._closed:
+            raise ToolError("The desktop is closed.")
         future: Future[T] = Future()
         self._calls.put((future, lambda: function(*arguments)))
         return await asyncio.wrap_future(future)
 
     def close(self) -> None:
+        self._closed = True
         self._calls.put(None)
 
     def _serve(self) -> None:

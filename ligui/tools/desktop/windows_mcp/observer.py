@@ -25,6 +25,7 @@ class Observer:
 
     async def read(self, window: Window, own: Snapshot) -> Snapshot:
         """`own` is ligui's reading. Its texts expose forged lines, and its elements lend boxes and identities."""
+        await self._connection.list_tools()  # Starts it, which the deadline does not cover.
         try:
             async with asyncio.timeout(_DEADLINE):
                 reply = await look(self._connection, "Snapshot", {"use_annotation": False})

@@ -45,7 +45,7 @@ def settings_for(tools: Sequence[str], command: str | Sequence[str] | None = Non
 
 async def look(connection: Connection, tool: str, arguments: dict[str, Any], patience: float = PATIENCE) -> Reply:
     """For tools that change nothing, so asking again is harmless."""
-    deadline = time.monotonic() + patience
+    deadline = None  # From the first refusal, since starting the server can take as long.
     while True:
         try:
             return await connection.call(tool, {name: value for name, value in arguments.items() if value is not None})
@@ -55,6 +55,7 @@ async def look(connection: Connection, tool: str, arguments: dict[str, Any], pat
                 raise ToolError("Windows-MCP cannot reach the desktop: it is locked, or has no session.") from error
             if code not in _PERSON_CODES:
                 raise
+            deadline = deadline or time.monotonic() + patience
             if time.monotonic() >= deadline:
                 message = f"Windows-MCP will not look while the person uses the mouse or keyboard ({code})."
                 raise PersonInControl(f"{message} It opens again 10 s after they stop.") from error

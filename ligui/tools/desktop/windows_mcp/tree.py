@@ -47,6 +47,7 @@ def _records(lines: list[str], spelt: str) -> list[str]:
         branch = _BRANCH.match(line)
         if not is_open and branch and line[len(branch["prefix"]) : branch.end()] not in spelt:
             records.append(line)
+            in_doubt = '"  [action: ' in line and '[value:"' not in line  # It must be whole as it stands.
         elif records:
             # After a whole element, a line that starts none shows that an earlier one only seemed to end.
             in_doubt = in_doubt or not is_open
