@@ -12,7 +12,7 @@ from tests.support.basics import lacking, need, wait_until
 
 APPS = Path(__file__).parents[1] / "tools/desktop/x11/apps"
 SYSTEM_PYTHON = "/usr/bin/python3"
-_TOOLKITS = {"gtk": "gi", "qt": "PyQt5.QtWidgets", "tk": "tkinter"}
+_TOOLKITS = {"gtk": "gi", "gtk4": "gi; gi.require_version('Gtk', '4.0')", "qt": "PyQt5.QtWidgets", "tk": "tkinter"}
 
 
 @dataclass

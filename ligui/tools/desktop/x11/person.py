@@ -67,12 +67,18 @@ class Person:
         # The grab only keeps the key from the focused program. If another client has it, we still hear it.
         # It needs a connection of its own, because the one that holds a grab gets no raw events.
         self._grabber = grabber = Server(self._environment)
-        grabber.listen(xproto.KeyPressEvent, lambda _: grabber.core.UngrabKeyboard(xproto.Time.CurrentTime))
+        grabber.listen(xproto.KeyPressEvent, lambda _: self._free_keyboard())
         unfrozen = xproto.GrabMode.Async
         for code in self._hotkeys:
             for locks in _LOCKS:
                 grabber.core.GrabKey(False, grabber.root, _CHORD_MASK | locks, code, unfrozen, unfrozen)
         grabber.sync()
+
+    def _free_keyboard(self) -> None:
+        """While a hotkey's grab lasts, the focused program would miss our release of the keys that we hold."""
+        if self._grabber:
+            self._grabber.core.UngrabKeyboard(xproto.Time.CurrentTime)
+            self._grabber.sync()
 
     def _from_person(self, interpret: Callable[[int], PersonSignal | None]) -> Callable[[Any], None]:
         def listener(event: Any) -> None:
@@ -86,6 +92,7 @@ class Person:
         if code in self._hotkeys and all(either & self._down for either in self._chord):
             if self._hotkeys[code] == "stop":
                 self._decision = None
+                self._free_keyboard()
                 return "stop"
             self._decision = self._hotkeys[code]
             return None

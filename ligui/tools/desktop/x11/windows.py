@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import xcffib
@@ -185,8 +186,8 @@ class Windows:
             except xcffib.Error:
                 return None
             app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
-            hidden = self._is(window, "HIDDEN")
-            self._found[window] = Window(window, self._title(window), app, box, self.pid(window), minimized=hidden)
+            pid, hidden = self.pid(window), self._is(window, "HIDDEN")
+            self._found[window] = Window(window, self._title(window), app or _program(pid), box, pid, minimized=hidden)
         return replace(self._found[window], active=window == focused)
 
     def _count(self, created: xproto.CreateNotifyEvent) -> None:
@@ -245,3 +246,9 @@ class Windows:
                 found = request.reply()
                 if found.map_state == xproto.MapState.Viewable and found._class == xproto.WindowClass.InputOutput:
                     yield child, bool(found.override_redirect)
+
+
+def _program(pid: int | None) -> str:
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_text("utf-8", "replace").strip().lower()
+    return ""

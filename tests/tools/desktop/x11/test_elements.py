@@ -2,6 +2,7 @@ import psutil
 import pytest
 
 from ligui.core.errors import BadArguments
+from ligui.core.runtime import block
 from tests.support.basics import need, wait_until
 from tests.support.x11 import chromium_arguments, launched, run_on, toolkit_app
 
@@ -61,6 +62,14 @@ def test_open_lists_and_context_menus_belong_to_their_window(virtual_desktop, fo
     virtual_desktop.key("escape")
 
 
+def test_only_the_rows_in_view_of_a_long_list_are_read(virtual_desktop):
+    with launched(virtual_desktop, need("zenity"), ["--list", "--column", "Order", *map(str, range(1000))]):
+        virtual_desktop.wait_for(role="cell", name="0", timeout=60)
+        backend = block(virtual_desktop.toolset.desk()).backend
+        assert ("cell", "999") not in named(block(backend.read()))
+        assert not named(block(backend.read(everything=True)))["cell", "999"].visible
+
+
 def test_a_hung_app_is_named_and_does_not_hold_up_a_healthy_one(virtual_desktop, form, editor):
     psutil.Process(form.window.pid).suspend()
     assert ("menuitem", "File") in named(virtual_desktop.snapshot(editor.window))
@@ -70,9 +79,12 @@ def test_a_hung_app_is_named_and_does_not_hold_up_a_healthy_one(virtual_desktop,
     assert ("button", "Send") in named(virtual_desktop.snapshot(form.window))
 
 
-@pytest.mark.parametrize(("script", "scaling"), [("qt_form", {}), ("gtk_form", {"GDK_SCALE": "2"})])
-def test_boxes_are_in_screen_pixels(virtual_desktop, tmp_path, script, scaling):
-    with toolkit_app(virtual_desktop, script, tmp_path, env=scaling) as app:
+@pytest.mark.parametrize(
+    ("script", "variables"),
+    [("qt_form", {}), ("gtk_form", {"GDK_SCALE": "2"}), ("gtk4_form", {"GSK_RENDERER": "cairo"})],
+)
+def test_boxes_are_in_screen_pixels_and_passwords_stay_hidden(virtual_desktop, tmp_path, script, variables):
+    with toolkit_app(virtual_desktop, script, tmp_path, env=variables) as app:
         virtual_desktop.click(virtual_desktop.wait_for(role="button", name="Send", timeout=60).box.center)
         app.holds(sent=True)
         found = named(virtual_desktop.snapshot())

@@ -101,7 +101,7 @@ def _role(node: Node, parent: Element | None) -> str:
         return "option"
     if node.role == "menu" and within == "combobox":
         return ""
-    if node.role == "group" and node.has(State.EDITABLE) and node.has(State.FOCUSABLE):
+    if node.role == "group" and node.takes_text:
         return "textbox"
     return node.role
 

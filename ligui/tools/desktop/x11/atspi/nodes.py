@@ -1,6 +1,7 @@
 """Fetching a window's accessible objects, in a few rounds of many calls each."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +20,12 @@ from ligui.tools.desktop.x11.atspi.wire import Address, Call
 
 MOST_NODES = 20_000
 _MOST_ROWS = 500
-_ALL, _IN_ORDER, _ON_SCREEN = 1, 1, 0
+_ALL, _IN_ORDER, _ON_SCREEN, _LINE = 1, 1, 0, 3
 _LABELLED_ROLES = TEXT_ROLES | RANGE_ROLES | {"combobox", "listbox", "switch"}
 _SLICE = 400
+_LONGEST_TEXT = 10_000_000
+_NOWHERE = -(2**30)
+_CLASS_NAME = re.compile("(Gtk|Adw)[A-Z][a-zA-Z]+")
 
 
 @dataclass(slots=True)
@@ -39,6 +43,10 @@ class Node:
     @property
     def role(self) -> str:
         return ROLES.get(self.number, "group")
+
+    @property
+    def takes_text(self) -> bool:
+        return self.has(State.EDITABLE) and self.has(State.FOCUSABLE)
 
     def has(self, state: State) -> bool:
         return bool(self.bits >> state & 1)
@@ -64,7 +72,7 @@ async def _walk(bus: Bus, top: Address, wanted: int) -> list[Address]:
             children[parent] = [child for child in found if child not in bits and child != top]
         level = list(dict.fromkeys(child for parent in level for child in children[parent]))
         states = await bus.many(method(child, "Accessible.GetState") for child in level)
-        bits.update(zip(level, map(_bits, states), strict=True))
+        bits.update(zip(level, map(_bits, level, states), strict=True))
         if wanted:
             level = [child for child in level if bits[child] >> State.SHOWING & 1]
     ordered, waiting = [], children[top][::-1]
@@ -85,6 +93,14 @@ async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, in
     return [[Address(*child) for child in found[parent] or [] if _exists(child)] for parent in parents]
 
 
+async def placed(bus: Bus, addresses: list[Address]) -> list[Address]:
+    """GTK says that every row of a long list is showing, and puts those that are scrolled away nowhere."""
+    if len(addresses) <= _MOST_ROWS:
+        return addresses
+    boxes = await bus.many(method(address, "Component.GetExtents", "u", _ON_SCREEN) for address in addresses)
+    return [address for address, box in zip(addresses, boxes, strict=True) if not box or box[0] > _NOWHERE]
+
+
 async def outlines(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
     """Without values and labels. Objects that have gone meanwhile are left out."""
     nodes = []
@@ -94,29 +110,73 @@ async def outlines(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
         answers = iter(await bus.many(call for address in some for call in _basics(address)))
         for address, role, name, parent, states, box in zip(some, *[answers] * 5, strict=True):
             if role is not None and parent:
-                box = Box.of_size(*box) if box and box[2] > 0 and box[3] > 0 and box[0] > -(2**30) else None
-                nodes.append(Node(address, Address(*parent), role, name or "", _bits(states), box))
+                box = Box.of_size(*box) if box and box[2] > 0 and box[3] > 0 and box[0] > _NOWHERE else None
+                name = "" if not name or (_is_gtk4(address) and _CLASS_NAME.fullmatch(name)) else name
+                nodes.append(Node(address, Address(*parent), role, name, _bits(address, states), box))
     return nodes
 
 
 async def described(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
     nodes = await outlines(bus, addresses)
-    wanted = [(node, *detail) for node in nodes for detail in _details(node)]
-    labels: list[tuple[Node, Address]] = []
-    for (node, _, field), answer in zip(wanted, await bus.many(call for _, call, _ in wanted), strict=True):
-        if field == "relations":
-            labels += [(node, Address(*to[0])) for kind, to in answer or [] if kind == LABELLED_BY and to]
-        elif answer is not None:
-            _SETTERS[field](node, answer)
-    names = await bus.many(attribute(label, "Accessible.Name") for _, label in labels)
-    for (node, _), name in zip(labels, names, strict=True):
-        node.name = name or node.name
-    await _add_choices(bus, [node for node in nodes if node.number == COMBO_BOX and node.value is None])
+    for add in (_add_texts, _add_numbers, _add_labels, _add_hints, _add_choices):
+        await add(bus, nodes)
     return nodes
 
 
-async def _add_choices(bus: Bus, boxes: Sequence[Node]) -> None:
+async def _ask(bus: Bus, nodes: Iterable[Node], question: Callable[[Address], Call]) -> list[tuple[Node, Any]]:
+    """The nodes that gave an answer, each with it."""
+    nodes = list(nodes)
+    answers = await bus.many(question(node.address) for node in nodes)
+    return [(node, answer) for node, answer in zip(nodes, answers, strict=True) if answer is not None]
+
+
+async def _add_texts(bus: Bus, nodes: Sequence[Node]) -> None:
+    fields = (node for node in nodes if node.number != PASSWORD_TEXT and (node.role in TEXT_ROLES or node.takes_text))
+    # GTK 4 does not take -1 for the end.
+    counted = await _ask(bus, fields, lambda to: attribute(to, "Text.CharacterCount"))
+    lengths = {node.address: min(length, _LONGEST_TEXT) for node, length in counted}
+    for node, text in await _ask(
+        bus, (n for n, _ in counted), lambda to: method(to, "Text.GetText", "ii", 0, lengths[to])
+    ):
+        node.value = text
+    await _hide_passwords(bus, [node for node, _ in counted if node.value and _is_gtk4(node.address)])
+
+
+async def _hide_passwords(bus: Bus, nodes: Sequence[Node]) -> None:
+    """GTK 4 gives away the text of an entry that shows dots. Only its first line as drawn tells that it does."""
+    for node, drawn in await _ask(bus, nodes, lambda to: method(to, "Text.GetStringAtOffset", "iu", 0, _LINE)):
+        if not node.has(State.MULTILINE) and not (node.value or "").startswith(drawn):
+            node.number, node.value = PASSWORD_TEXT, None
+
+
+async def _add_numbers(bus: Bus, nodes: Sequence[Node]) -> None:
+    ranges = (node for node in nodes if node.role in RANGE_ROLES)
+    for node, number in await _ask(bus, ranges, lambda to: attribute(to, "Value.CurrentValue")):
+        node.value = f"{number:.10g}"
+
+
+async def _add_labels(bus: Bus, nodes: Sequence[Node]) -> None:
+    # GTK names a combo box after its chosen option.
+    fields = (node for node in nodes if node.role in _LABELLED_ROLES and (not node.name or node.number == COMBO_BOX))
+    related = await _ask(bus, fields, lambda to: method(to, "Accessible.GetRelationSet"))
+    labels = {node.address: to[0] for node, found in related for kind, to in found if kind == LABELLED_BY and to}
+    labelled = (node for node, _ in related if node.address in labels)
+    for node, name in await _ask(bus, labelled, lambda to: attribute(Address(*labels[to]), "Accessible.Name")):
+        node.name = name or node.name
+
+
+async def _add_hints(bus: Bus, nodes: Sequence[Node]) -> None:
+    nameless = [node for node in nodes if not node.name and (node.role in _LABELLED_ROLES or node.role == "button")]
+    for node, description in await _ask(bus, nameless, lambda to: attribute(to, "Accessible.Description")):
+        node.hint = description
+    fields = (node for node in nameless if node.role == "textbox")
+    for node, attributes in await _ask(bus, fields, lambda to: method(to, "Accessible.GetAttributes")):
+        node.hint = attributes.get("placeholder-text") or node.hint
+
+
+async def _add_choices(bus: Bus, nodes: Sequence[Node]) -> None:
     """A closed list does not show, so its chosen option is asked for: from the box, or from the list inside it."""
+    boxes = [node for node in nodes if node.number == COMBO_BOX and node.value is None]
     lists = await bus.many(method(box.address, "Accessible.GetChildAtIndex", "i", 0) for box in boxes)
     holders = [(box, box.address) for box in boxes]
     holders += [(box, Address(*inner)) for box, inner in zip(boxes, lists, strict=True) if _exists(inner)]
@@ -141,29 +201,11 @@ def _basics(address: Address) -> tuple[Call, ...]:
     )
 
 
-def _details(node: Node) -> list[tuple[Call, str]]:
-    address, role, details = node.address, node.role, []
-    editable = node.has(State.EDITABLE) and node.has(State.FOCUSABLE)
-    if (role in TEXT_ROLES or editable) and node.number != PASSWORD_TEXT:
-        details.append((method(address, "Text.GetText", "ii", 0, -1), "text"))
-    if role in RANGE_ROLES:
-        details.append((attribute(address, "Value.CurrentValue"), "number"))
-    if role in _LABELLED_ROLES and (not node.name or node.number == COMBO_BOX):
-        details.append((method(address, "Accessible.GetRelationSet"), "relations"))
-    if not node.name and (role in _LABELLED_ROLES or role == "button"):
-        details.append((attribute(address, "Accessible.Description"), "description"))
-    if not node.name and role == "textbox":
-        details.append((method(address, "Accessible.GetAttributes"), "attributes"))
-    return details
+def _bits(address: Address, states: Sequence[int] | None) -> int:
+    bits = states[0] | states[1] << 32 if states else 0
+    # Early GTK 4 says only that a widget is visible, never that it is showing.
+    return bits | (bits >> State.VISIBLE & 1) << State.SHOWING if _is_gtk4(address) else bits
 
 
-_SETTERS: dict[str, Callable[[Node, Any], None]] = {
-    "text": lambda node, text: setattr(node, "value", text),
-    "number": lambda node, number: setattr(node, "value", f"{number:.10g}"),
-    "description": lambda node, text: setattr(node, "hint", text),
-    "attributes": lambda node, found: setattr(node, "hint", found.get("placeholder-text") or node.hint),
-}
-
-
-def _bits(states: Sequence[int] | None) -> int:
-    return states[0] | states[1] << 32 if states else 0
+def _is_gtk4(address: Address) -> bool:
+    return not address.path.startswith("/org/a11y/")

@@ -134,6 +134,7 @@ class Accessibility:
         addresses = await nodes.below(bus, view.top.address, *([] if everything else [State.SHOWING]))
         for popup in view.popups:
             addresses += await nodes.below(bus, popup.address, State.SHOWING)
+        addresses = addresses if everything else await nodes.placed(bus, addresses)
         return await nodes.described(bus, list(dict.fromkeys(addresses)))
 
     async def _wake(self, bus: Bus, apps: list[Address], top: Address) -> None:

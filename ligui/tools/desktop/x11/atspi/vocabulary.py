@@ -18,6 +18,7 @@ class State(IntEnum):
     SELECTED = 23
     SENSITIVE = 24
     SHOWING = 25
+    VISIBLE = 30
     MANAGES_DESCENDANTS = 31
     INDETERMINATE = 32
     REQUIRED = 33
