@@ -10,15 +10,15 @@ from ligui.api.run import Run
 from ligui.api.workflow_run import Options, WorkflowRun, run_on, start
 from ligui.core.caller import TARGET_WAIT
 from ligui.core.elements import printable
-from ligui.core.errors import ToolError, UsageError
+from ligui.core.errors import UsageError
 from ligui.core.secrets import SecretSource
 from ligui.core.tool import Toolset
 from ligui.dispatch.approvers import Approval
 from ligui.journal.record import Record
-from ligui.store.changes import Change, read_text
+from ligui.store.files import write_atomically
 from ligui.views.base import View
 from ligui.workflows.course import Course
-from ligui.workflows.document import parse_script, read_script, write_script
+from ligui.workflows.document import parse_script, read_source, write_script
 from ligui.workflows.parameters import Parameter, Values, checked
 from ligui.workflows.script import Home, Script
 
@@ -34,6 +34,7 @@ class Workflow:
         self.notes = list(notes)
         """What to look at before it is trusted, such as a repeated submit."""
         self.origin = "The workflow"
+        self._source = b""
 
     @classmethod
     def from_run(
@@ -52,8 +53,9 @@ class Workflow:
         """From its file, or from the folder of a skill that holds it."""
         path = Path(path).expanduser()
         path = path / "workflow.yaml" if path.is_dir() else path
-        flow = cls(read_script(path))
-        flow.origin = str(path)
+        source = read_source(path)
+        flow = cls(parse_script(source, path))
+        flow.origin, flow._source = str(path), source
         return flow
 
     @classmethod
@@ -143,10 +145,12 @@ class Workflow:
     def save(self, path: str | Path) -> Path:
         """As YAML, or as Python where the name ends in .py."""
         path = Path(path).expanduser().resolve()
+        # A file that was loaded keeps its comments.
+        data = self.to_python().encode() if path.suffix == ".py" else self._source or self.to_yaml().encode()
         try:
-            Change(path, read_text(path), self.to_python() if path.suffix == ".py" else self.to_yaml()).make()
-        except ToolError as error:
-            raise UsageError(str(error)) from None
+            write_atomically(path, data)
+        except OSError as error:
+            raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
         return path
 
     def save_skill(self, name: str | None = None, description: str | None = None) -> Path:

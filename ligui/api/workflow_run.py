@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ligui.api.run import Run
 from ligui.api.session import Session
@@ -69,9 +69,11 @@ class WorkflowRun(Run):
             raise WorkflowHalted(self)
         return self
 
-    def carry_on(self, from_step: int | str | None = None) -> "WorkflowRun":
-        """Go on from where it halted, as a new run. An action that has gone out is not sent again."""
-        if self.status in (Status.DONE, Status.UNVERIFIED, Status.RUNNING):
+    def resume(self, from_step: int | str | None = None) -> Any:
+        """After a halt, go on from there and return the new run. An action that has gone out is not sent again."""
+        if self.status is Status.RUNNING:
+            return super().resume()
+        if self.status in (Status.DONE, Status.UNVERIFIED):
             raise UsageError(f"Run {self.id} has not halted: its status is {self.status}.")
         if self._again is None:
             raise UsageError(
@@ -89,7 +91,7 @@ class WorkflowHalted(LiguiError):
         self.picture = run.halt.picture if run.halt else None
 
     def resume(self, from_step: int | str | None = None) -> WorkflowRun:
-        return self.run.carry_on(from_step)
+        return cast(WorkflowRun, self.run.resume(from_step))
 
 
 def start(flow: "Workflow", course: Course, options: Options, desktop: Any, browser: Any) -> WorkflowRun:

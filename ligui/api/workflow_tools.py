@@ -19,6 +19,7 @@ from ligui.core.tool import Action, Effect, Fill, Result, Tool, Toolset
 from ligui.store.files import write_atomically
 from ligui.surface.toolset import SurfaceToolset
 from ligui.tools.skills.catalogue import Catalogue
+from ligui.workflows.templates import texts
 
 if TYPE_CHECKING:
     from ligui.api.workflow import Workflow
@@ -67,7 +68,7 @@ class WorkflowTools(Toolset):
             for name, value in values.items()
         )
         summary = f"Run the workflow {quote(flow.name)}" + (f" with {shown}" if shown else "")
-        return Action(summary=summary, effect=Effect.WORKFLOW, send=send)
+        return Action(summary=summary, effect=Effect.WORKFLOW, send=send, caution=_caution(flow))
 
     async def _run(self, flow: "Workflow", values: dict[str, Any], outer: Caller) -> Result:
         from ligui.api.workflow_run import bind_secrets, make_surface, surfaces_for
@@ -128,6 +129,13 @@ def _saved(catalogue: Catalogue) -> Iterator["Workflow"]:
                 continue
             flow.script = flow.script.model_copy(update={"name": name})
             yield flow
+
+
+def _caution(flow: "Workflow") -> str | None:
+    """One approval covers all its steps, so the person is told of the programs that it starts."""
+    launches = [step for step, _ in flow.script.walk() if getattr(step, "verb", "") == "desktop.launch"]
+    commands = [quote(" ".join(text for _, text in texts(step.model_dump()["arguments"]))) for step in launches]
+    return f"It launches {', '.join(commands)}." if commands else None
 
 
 def _description(flow: "Workflow") -> str:

@@ -30,10 +30,10 @@ _KEYS = {"key", "keys"}
 _MAX_NODES = 200_000
 
 
-def read_script(path: Path) -> Script:
+def read_source(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return parse_script(file.read(MAX_BYTES + 1), path)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 

@@ -116,7 +116,43 @@ def _drafts_of(
             yield Draft(step, surface, *_one_field(entry), before, after, summary=summary)
     elif action != "clipboard" or "text" in arguments:
         focus = _focus(arguments, before) if action in _KEYBOARD and "target" not in arguments else None
-        yield Draft(step, surface, action, arguments, before, after, focus)
+        yield from _by_field(Draft(step, surface, action, arguments, before, after, focus))
+
+
+def _by_field(typing: Draft) -> list[Draft]:
+    """Text that tabs through a form becomes a step for each field, if each piece can be seen in its field."""
+    if not _tabs_through(typing):
+        return [typing]
+    first, *rest = typing.arguments["text"].split("\t")
+    drafts = [replace(typing, arguments=typing.arguments | {"text": first}, summary=f"Type {quote(first)}")]
+    for piece in rest:
+        holders = [e for e in typing.after.elements if e.role in FIELD_ROLES and e.value == piece.removesuffix("\n")]
+        if piece.strip() and len(holders) != 1:
+            return [typing]
+        focus = target_of(matching.describe(holders[0], typing.after)) if piece.strip() else None
+        drafts += [_sibling(typing, "key", {"key": "tab"}, None, "Press tab")]
+        drafts += [_sibling(typing, "type", {"text": piece}, focus, f"Type {quote(piece)}")] if piece else []
+    return drafts
+
+
+def _sibling(of: Draft, action: str, arguments: dict[str, Any], focus: Target | None, summary: str) -> Draft:
+    return Draft(of.source, of.surface, action, arguments, of.before, of.after, focus, summary=summary)
+
+
+def _tabs_through(draft: Draft) -> bool:
+    field = focused_in(draft.after)
+    takes_tabs = draft.place.terminal or (field is not None and "\t" in (field.value or ""))
+    return (draft.surface, draft.action) == ("desktop", "type") and "\t" in draft.arguments["text"] and not takes_tabs
+
+
+def _cautions(draft: Draft) -> Iterator[str]:
+    field = focused_in(draft.after)
+    if _tabs_through(draft):
+        yield f"This step moves between fields with Tab, so it depends on their order: {draft.summary}."
+    if {"x", "startX"} & draft.arguments.keys() and draft.action != "window":
+        yield f"This step aims at a fixed position, so it will not follow a moved window: {draft.summary}."
+    if draft.action == "type" and field and "password" in field.states and "{{" not in draft.arguments["text"]:
+        yield f"What the run typed into {field} is kept as plain text. Replace it with a secret's {{{{name}}}}."
 
 
 def _opening(new: Draft, drafts: Sequence[Draft]) -> list[Draft]:
@@ -145,6 +181,7 @@ def _add(new: Draft, made: Drafting) -> None:
             return
         made.notes.append(f"{repeated} Both are kept; delete one if once is enough.")
     made.drafts.append(new)
+    made.notes += _cautions(new)
 
 
 def _types_on(last: Draft, new: Draft) -> bool:

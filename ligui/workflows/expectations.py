@@ -14,7 +14,7 @@ from ligui.workflows.binding import Slot, occurrences, with_holes
 from ligui.workflows.conditions import evidence, shown_texts, texts_of
 from ligui.workflows.drafts import Draft, focused_in, target_of
 from ligui.workflows.script import Condition, Target
-from ligui.workflows.templates import ANYTHING, WORD
+from ligui.workflows.templates import ANYTHING, CODE
 
 Span = tuple[int, int]
 
@@ -40,14 +40,15 @@ def generalised(text: str, slots: Sequence[Slot], given: dict[Span, str] | None 
     claim([found.span() for found in _SECRET.finditer(text)], ANYTHING)
     for slot in sorted(slots, key=lambda slot: -len(slot.value)):
         value = " ".join(slot.value.split())
-        if slot.telling:
-            claim(occurrences(value, text), slot.name if slot.item is None else ANYTHING)
-        if any(map(str.isalpha, value)):
+        spans, has_letters = occurrences(value, text), any(map(str.isalpha, value))
+        if slot.telling or (has_letters and len(spans) == 1):
+            claim(spans, slot.name if slot.item is None else ANYTHING)
+        if has_letters:
             claim(occurrences(value, text, re.IGNORECASE if slot.telling else 0), ANYTHING)
     # Blanked, so that a number is found even where it touches a value.
     rest = "".join(" " if any(a <= i < b for a, b in holes) else c for i, c in enumerate(text))
-    claim([found.span() for found in _NUMBERED.finditer(rest)], WORD)
-    return _WILDCARD_RUN.sub("${...}", with_holes(text, holes))
+    claim([found.span() for found in _NUMBERED.finditer(rest)], CODE)
+    return _WILDCARD_RUN.sub(lambda run: "${...}" if ANYTHING in run[0] else run[0], with_holes(text, holes))
 
 
 class Learner:

@@ -27,7 +27,6 @@ def fold(steps: list[Draft | Loop], name: str, items: Sequence[Sequence[Draft]])
     """`items` holds, for each item, the drafts that use its values."""
     spans = [(steps.index(item[0]), steps.index(item[-1]) + 1) for item in items]
     start, end = spans[0][0], spans[-1][1]
-    drafts = [step for step in steps if isinstance(step, Draft)]
     between = steps[spans[0][1] : spans[1][0]]
     # What comes between two items belongs to each, if it also follows the last or leads to the first.
     trailing = _in_common(between, steps[end:])
@@ -38,12 +37,13 @@ def fold(steps: list[Draft | Loop], name: str, items: Sequence[Sequence[Draft]])
     length = len(rounds[0]) + joining
     if folded != steps[start - leading : end + trailing] or any(len(later) != length for later in rounds[1:]):
         raise _unlike(name, "a different number of steps")
-    if any(step not in drafts for step in folded):
+    drafts = [step for step in folded if isinstance(step, Draft)]
+    if drafts != folded:
         raise _unlike(name, "another list's steps in between")
     columns = zip([None] * joining + rounds[0], *rounds[1:], strict=True)
     body = [_common(name, column) for column in columns]
-    last = drafts[drafts.index(folded[-1])]
-    last.reads = [read for draft in drafts if draft in folded for read in draft.reads]
+    last = drafts[-1]
+    last.reads = [read for draft in drafts for read in draft.reads]
     return [*steps[: start - leading], Loop(name, body, last), *steps[end + trailing :]]
 
 
@@ -62,7 +62,7 @@ def _outline(draft: Draft) -> object:
 
 def _common(name: str, column: Sequence[Any]) -> Draft:
     """One step that gives each item's, with the item's number where they differ."""
-    done = {number: draft for number, draft in enumerate(column, 1) if draft}
+    done: dict[int, Draft] = {number: draft for number, draft in enumerate(column, 1) if draft}
     first, last = done[min(done)], done[max(done)]
     for way in range(len(_NUMBERINGS)):
         general = _numbered(_aims(last), max(done), way)

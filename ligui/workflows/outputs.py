@@ -83,8 +83,10 @@ def _ways(name: str, value: Any, snapshot: Snapshot, slots: Sequence[Slot]) -> I
                 pattern = generalised(text, slots, {span: WANTED})
                 if any(map(str.isalpha, templates.literal(pattern))):
                     yield Reading(into=name, shows=pattern)
-                elif (label := layout.label(index)) and not any(map(str.isdigit, label)):
-                    yield Reading(into=name, beside=templates.escape(label))
+                else:
+                    labels = (layout.label(index), snapshot.elements[index - 1].name if index else None)
+                    worded = (label for label in labels if label and not any(map(str.isdigit, label)))
+                    yield from (Reading(into=name, beside=templates.escape(label)) for label in worded)
 
 
 def _tables(name: str, snapshot: Snapshot) -> Iterator[Reading]:

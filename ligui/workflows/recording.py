@@ -57,8 +57,6 @@ def record_script(record: Record, given: Mapping[str, Any], name: str | None = N
     binder.bind([*slots, *answers, *read_slots])
     writer = _Writer(drafts, slots)
     steps = list(writer.steps(_folded(drafts, binder, values)))
-    fixed = [made.summary for made in drafts if {"x", "startX"} & made.arguments.keys() and made.action != "window"]
-    notes += [f"This step aims at a fixed position, so it will not follow a moved window: {text}." for text in fixed]
     script = Script(
         name=name or _name_for(record.task, slots),
         description=_description(record.task, slots),

@@ -219,7 +219,12 @@ class Replay:
             self._entries.verify(shown)
         await self._begin_input(step, shown)
         self._sent.append((self._stop, action.summary))
-        if not stays_in_form(element) or step.arguments.get("submit") or "\n" in str(step.arguments.get("text")):
+        moves_on = str(step.arguments.get("key")).casefold() == "tab"
+        if (
+            not (moves_on or stays_in_form(element))
+            or step.arguments.get("submit")
+            or "\n" in str(step.arguments.get("text"))
+        ):
             self._entries.clear()
         elif element and step.action in FILLING and not step.may_change:
             self._entries.filled(element)

@@ -88,7 +88,7 @@ class Step(Part):
     skip_first: bool = False
     """Within `for_each`: not for the first item, as with a button that adds a line."""
     wait: Annotated[float, Field(ge=0, le=86_400)] | None = None
-    line: int = Field(0, exclude=True)
+    line: int = Field(default=0, exclude=True)
 
 
 class Act(Step):

@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 Path = tuple[str | int, ...]
 
-WORD, ANYTHING, WANTED, NUMBER = "*", "...", "?", "#"
-WILDCARDS = {WORD: r"\S+", ANYTHING: r".*?", WANTED: r"(\S.*?)"}
+CODE, ANYTHING, WANTED, NUMBER = "*", "...", "?", "#"
+WILDCARDS = {CODE: r"[^\s\d]*\d\S*", ANYTHING: r".*?", WANTED: r"(\S.*?)"}
+"""A code has a digit in it, so that "Order ${*} saved" does not fit "Order not saved"."""
 FILTERS: dict[str, Callable[[str], str]] = {"shell": shlex.quote, "raw": str}
 LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\U0002ffff]"
 """A character that continues a word. Scripts that are written without spaces have none."""

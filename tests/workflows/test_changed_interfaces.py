@@ -105,6 +105,14 @@ def test_it_halts_with_nothing_submitted(shop, browser, change):
     assert site.posts == []
 
 
+def test_a_refusal_in_nearly_the_same_words_is_no_success(shop, browser, monkeypatch):
+    site, flow = shop
+    site.pages["/"] = form()
+    monkeypatch.setitem(site.pages, "/orders", "<p role=status>Order not saved for Bo Chen</p>")
+    with pytest.raises(WorkflowHalted, match="Order not saved"):
+        flow.run(ORDER, browser=browser, wait=1)
+
+
 def test_the_same_form_on_another_site_gets_nothing(shop, browser, other_site):
     site, flow = shop
     site.pages["/"] = (302, {"Location": open_shop(other_site).url}, "")

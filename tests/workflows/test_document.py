@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ligui
+from ligui.api.workflow_run import make_surface, surfaces_for
 from ligui.core.errors import UsageError
 from ligui.workflows import templates
 from ligui.workflows.script import Act, Script
+from tests.support.basics import REPOSITORY
 from tests.support.workflows import written
 
 GO = "- browser.navigate: {url: http://a.test}\n"
@@ -57,6 +59,18 @@ def test_errors_name_the_line(step, problem):
 def test_a_newer_format_is_refused():
     with pytest.raises(UsageError, match="Upgrade"):
         written(GO, version=2)
+
+
+def test_saving_a_loaded_file_keeps_its_comments(tmp_path):
+    (tmp_path / "a.yaml").write_text(f"# Ask before changing\nsteps:\n{GO}", encoding="utf-8")
+    assert "# Ask before" in ligui.Workflow.load(tmp_path / "a.yaml").save(tmp_path / "a.yaml").read_text("utf-8")
+
+
+def test_the_manuals_example_is_a_workflow():
+    page = (REPOSITORY / "docs/workflows.md").read_text(encoding="utf-8")
+    flow = ligui.Workflow.from_yaml(page.partition("```yaml\n")[2].partition("```")[0])
+    assert surfaces_for(flow, [make_surface("browser")])
+    assert compile(flow.to_python(), "invoice.py", "exec")
 
 
 def test_saved_by_windows_notepad(tmp_path):

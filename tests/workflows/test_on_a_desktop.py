@@ -9,7 +9,7 @@ import ligui
 from ligui.api.workflow_run import WorkflowHalted
 from ligui.testing import call
 from ligui.tools.desktop import ocr
-from tests.support.basics import lacking, need
+from tests.support.basics import lacking, need, wait_until
 from tests.support.desktop import Probe, end_app
 from tests.support.workflows import record
 
@@ -91,6 +91,17 @@ def test_a_field_that_holds_more_than_was_typed_halts(recorded, desktop):
     with pytest.raises(WorkflowHalted, match="holds"):
         flow.run(ORDER, desktop=desktop, wait=3)
     assert app.orders == []
+
+
+def test_text_that_tabbed_through_the_form_follows_its_fields(gtk_for_python, desktop, tmp_path):
+    app = App(tmp_path)
+    ready = do("wait_for", role="button", name="Save", timeout=60)
+    calls = [app.launch, ready, do("type", text="Ada\tLima"), do("click", role="button", name="Save")]
+    flow = record(calls, {"customer": "Ada", "city": "Lima"}, desktop=desktop)
+    close_all(desktop)
+    app.lay_out(("Street", "City", "Customer"))
+    flow.run(customer="Bob", city="Oslo", desktop=desktop, wait=30)
+    assert wait_until(lambda: app.orders) == [{"Street": "", "City": "Oslo", "Customer": "Bob", "Notes": ""}]
 
 
 def test_as_plain_python(recorded, desktop):
