@@ -94,7 +94,7 @@ class Jupyter:
 
     def __init__(self, folder, url, token, browser, model):
         self.folder, self.url, self.model = folder, url, model
-        self._token, self._browser = token, browser
+        self._token, self.browser = token, browser
 
     def open(self, cells=("",), app="lab", kernel="python3", **page_options):
         import nbformat
@@ -105,8 +105,8 @@ class Jupyter:
         nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=metadata), self.folder / name)
         return self.reopen(name, app, **page_options)
 
-    def reopen(self, name, app="lab", **page_options):
-        page = new_page(self._browser, **page_options)
+    def reopen(self, name, app="lab", browser=None, **page_options):
+        page = new_page(browser or self.browser, **page_options)
         route = f"lab/workspaces/{uuid4().hex[:8]}/tree" if app == "lab" else "notebooks"
         page.goto(f"{self.url}{route}/{name}?token={self._token}")
         return Notebook(page, self.folder / name)
@@ -126,13 +126,13 @@ class Notebook:
         self.page.evaluate("([name, given]) => { window.jupyterapp.commands.execute(name, given) }", [name, arguments])
 
     def run(self, *cells):
-        """Replace the cells with these and press Run All, without waiting for them."""
+        """Press Run All, without waiting. If cells are given, they first replace those that are there."""
         self.page.evaluate(
             f"""cells => {{
                 const shared = {_PANEL}.content.model.sharedModel, old = shared.cells.length;
                 const metadata = {{trusted: true}};
                 shared.insertCells(old, cells.map(source => ({{cell_type: "code", source, metadata}})));
-                shared.deleteCellRange(0, old);
+                if (cells.length) shared.deleteCellRange(0, old);
                 window.running = window.jupyterapp.commands.execute("notebook:run-all-cells").catch(() => {{}});
             }}""",
             list(cells),

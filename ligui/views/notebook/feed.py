@@ -8,7 +8,7 @@ from ligui.surface.scene import Scene
 from ligui.views.notebook.link import Link
 
 _LOOK_EVERY = 0.2
-_ACK_TIMEOUT = 2.0
+_FIRST_PATIENCE, _LAST_PATIENCE = 2.0, 120.0
 
 
 class Feed:
@@ -20,6 +20,7 @@ class Feed:
         self._link, self._source = link, source
         self._name, self._edge, self._rate = name, edge, rate
         self._seen = asyncio.Event()
+        self._patience = _FIRST_PATIENCE
         self._following: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -53,5 +54,12 @@ class Feed:
                 self._seen.clear()
                 self._link.send_picture("frame", frame, feed=self._name)
                 await asyncio.sleep(1 / self._rate)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._seen.wait(), _ACK_TIMEOUT)
+                await self._wait_until_seen()
+
+    async def _wait_until_seen(self) -> None:
+        """An answer can get lost. But a server hoards what is sent to a closed page, so that gets ever less."""
+        try:
+            await asyncio.wait_for(self._seen.wait(), self._patience)
+            self._patience = _FIRST_PATIENCE
+        except TimeoutError:
+            self._patience = min(2 * self._patience, _LAST_PATIENCE)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from ligui.core.approval import Proposal
 from ligui.core.events import (
     Event,
@@ -17,8 +19,8 @@ from ligui.core.events import (
     StepStarted,
 )
 from ligui.journal.record import Record
-from ligui.views.figures import cache_share, money
 from ligui.views.notebook.markup import bounded, diff_card, markdown, visible
+from ligui.views.usage import usage_figures
 
 Entry = dict[str, Any]
 
@@ -66,15 +68,7 @@ class Transcript:
         return [_drawn(self._entries[key]) for key in keys]
 
     def figures(self, record: Record) -> list[str]:
-        """Speed, cache hits, cost and context use, as far as they are known."""
-        usage, last = record.usage, self._last_reply
-        if last is None:
-            return []
-        figures = [f"{usage.output_tokens / record.model_seconds:,.0f} tokens/s"] if record.model_seconds else []
-        figures += [f"{cache_share(usage)} cached", f"cost {money(usage.cost)}"]
-        held = last.usage.input_tokens + last.usage.output_tokens
-        window = last.context_window
-        return [*figures, f"{held / window:.0%} of context" if window else f"{held:,} tokens in context"]
+        return usage_figures(record, self._last_reply)
 
     def _write_reply(self, text: str, thinking: str) -> Entry:
         self._reply = self._reply or {"kind": "reply"}
@@ -106,7 +100,7 @@ def proposal_card(proposal: Proposal) -> Entry:
         "place": visible(str(proposal.place or "")),
         "effect": proposal.effect.value,
         "tool": proposal.tool,
-        "arguments": proposal.arguments,
+        "arguments": to_jsonable_python(proposal.arguments, fallback=str, inf_nan_mode="strings"),
         "caution": proposal.caution,
         "scope": proposal.scope and visible(proposal.scope),
         "scopeKind": "site" if proposal.place and proposal.place.site else "app",

@@ -23,7 +23,7 @@ from ligui.views.notebook.transcript import Entry, proposal_card
 
 T = TypeVar("T")
 
-WIDGET_WAIT = 10.0
+WIDGET_WAIT = 15.0
 """Seconds that a front end gets to draw the widget, before questions go through `input()`."""
 
 _MARIMO = "needs approval, and marimo delivers no click while a cell runs. Use agent.start(...) there."

@@ -1,10 +1,15 @@
 """The whole job: from a JupyterLab cell, a model behind HTTP works a real editor on a virtual desktop."""
 
+import os
+import shutil
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
 from ligui.testing import call
-from tests.support.basics import need, wait_until
+from tests.support.basics import REPOSITORY, need, wait_until
+from tests.support.browser import need_browser
 from tests.support.notebook import PATIENT, point_at
 
 HAIKU = "An old silent pond 厉鬼"
@@ -35,6 +40,50 @@ def test_each_action_is_approved_and_the_file_is_saved(nb, jupyter):
         nb.button(button).click()
     assert nb.finish()[1][0]["text"] == "done\n"
     assert wait_until(lambda: path.read_text("utf-8")) == HAIKU
+
+
+def test_a_run_with_both_surfaces_shows_the_one_in_use_or_the_one_chosen(nb, jupyter, site):
+    keys = [call("computer", action="key", key=key) for key in ("End", "Home")]
+    jupyter.model.play([*keys, call("browser_navigate", url=site.url), call("ask_user", question="?", choices=["Ok"])])
+    nb.run("d.launch('mousepad')\nwith ligui.Agent(desktop=d) as agent: run = agent.run('Use both')")
+    nb.button("Allow for this app mousepad").click()
+    expect(nb.widget.get_by_role("group", name="Proposed action")).to_contain_text(site.url)
+    nb.button("Approve").click()
+    expect(nb.widget).to_contain_text("Live browser")
+    nb.button("Desktop").click()
+    expect(nb.widget).to_contain_text("Live desktop")
+    nb.button("Stop").click()
+    nb.finish()
+    assert nb.value("[step.approved_by for step in run.steps[:3]]") == ["person", "grant for mousepad", "person"]
+
+
+def test_an_agent_cannot_operate_the_notebook_on_its_own_screen(nb, jupyter):
+    on_screen = {"headless": False, "executable_path": need_browser(), "env": os.environ | nb.value("d.environment")}
+    with closing(jupyter.browser.browser_type.launch(**on_screen)) as browser:
+        shared = jupyter.reopen(nb.path.name, browser=browser)
+        attempts = [call("computer", action="click", x=640, y=400), call("computer", action="key", key="Enter")]
+        jupyter.model.play([call("ask_user", question="Ready?", choices=["Yes"]), *attempts, "I cannot."])
+        shared.run("run = ligui.Agent(desktop=d, approval='auto').run('Press Approve')")
+        shared.button("Yes").click()
+        shared.finish()
+    assert nb.value("[[step.ok, step.delivery] for step in run.steps[1:]]") == [[False, "not sent"]] * 2
+    assert all("approval" in text for text in nb.value("[step.text for step in run.steps[1:]]"))
+
+
+def test_the_quickstart_under_run_all(jupyter):
+    shutil.copy(REPOSITORY / "notebooks" / "quickstart.ipynb", jupyter.folder)
+    writing = [call("computer", action="type", text=HAIKU), call("computer", action="key", key="ctrl+s")]
+    jupyter.model.play([writing, call("computer", action="wait", duration=1), "Saved."])
+    quickstart = jupyter.reopen("quickstart.ipynb")
+    quickstart.execute(PATIENT)
+    quickstart.run()
+    quickstart.button("Approve these 2 steps").click()
+    quickstart.page.get_by_role("button", name="Allow for this site").click()
+    *earlier, batch = quickstart.finish()
+    assert any(HAIKU in output.get("text", "") for outputs in earlier for output in outputs)
+    assert "R-0006" in batch[-1]["data"]["text/plain"]
+    assert "widget-view" not in quickstart.save()
+    quickstart.close()
 
 
 def test_clicks_drags_and_keys_on_the_watched_picture_reach_the_editor(nb, jupyter):

@@ -334,6 +334,7 @@ def test_the_input_fallback_marks_the_title_too(nb, model, site):
     assert "javascript" not in nb.save()
 
 
+@in_both
 def test_a_demonstration_in_the_picture_becomes_a_workflow(nb, site):
     boxes = nb.value("{e.name: e.box.center for e in b.snapshot().elements if e.role in ('textbox', 'button')}")
     nb.run("view = ligui.watch(b)")

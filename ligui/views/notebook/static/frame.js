@@ -53,7 +53,8 @@ export function paint(canvas, { bitmap }) {
   canvas.getContext("2d").drawImage(bitmap, 0, 0);
 }
 
-// A tab in the background draws nothing, and so asks for no more pictures.
+// A tab in the background asks for no more pictures until it is back.
 export function acknowledge(send, { feed }) {
-  if (!document.hidden) send("seen", { feed });
+  if (document.hidden) document.addEventListener("visibilitychange", () => send("seen", { feed }), { once: true });
+  else send("seen", { feed });
 }

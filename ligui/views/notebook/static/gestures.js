@@ -5,13 +5,14 @@ import { h } from "./dom.js";
 const BUTTONS = ["left", "middle", "right"];
 const MODIFIERS = { ctrlKey: "ctrl", altKey: "alt", shiftKey: "shift", metaKey: "meta" };
 const NO_KEY = new Set(["Control", "Alt", "AltGraph", "Shift", "Meta", "CapsLock", "Dead", "Process", "Unidentified"]);
+const ON_MAC = navigator.platform.startsWith("Mac"); // There, Option types characters.
 const GATHER = 250;
 const DRAG = 5;
 const NOTCH = 100;
 
 function chord(event) {
   if (event.isComposing || NO_KEY.has(event.key)) return null;
-  const commands = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  const commands = (event.ctrlKey || event.metaKey || (event.altKey && !ON_MAC)) && !event.getModifierState("AltGraph");
   const writes = [...event.key].length === 1;
   const pastes = (event.ctrlKey || event.metaKey) && event.key === "v";
   if (pastes || (writes && !commands)) return null;

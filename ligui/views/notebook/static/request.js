@@ -20,11 +20,12 @@ function deliberate(label, action, ...kinds) {
 
 function argumentsEditor(original) {
   const text = h("textarea.field.code", { "aria-label": "Arguments", spellcheck: "false" });
-  text.value = JSON.stringify(original, null, 2);
+  text.defaultValue = JSON.stringify(original, null, 2);
   text.rows = Math.min(12, text.value.split("\n").length);
   const problem = h(".problem", { role: "alert" });
   return {
     node: h(".editor", { hidden: true }, text, problem),
+    isChanged: () => text.value !== text.defaultValue,
     read() {
       try {
         const edited = JSON.parse(text.value);
@@ -43,7 +44,7 @@ function approval(request, reply) {
   const editor = argumentsEditor(request.arguments);
   const decide = (verdict, more) => reply("decide", { verdict, note: note.value, ...more });
   const approve = () => {
-    const edited = editor.node.hidden ? undefined : editor.read();
+    const edited = !editor.node.hidden && editor.isChanged() ? editor.read() : undefined;
     if (edited !== null) decide("approve", { arguments: edited });
   };
   const steps = request.upcoming.length + 1;
@@ -71,7 +72,7 @@ function approval(request, reply) {
     h(".summary", {}, request.summary),
     request.caution && h(".caution", {}, request.caution),
     request.diff && diffCard(request.diff),
-    steps > 1 && h("ol.upcoming", { start: 2, "aria-label": "The steps that follow" }, upcoming),
+    steps > 1 && h("ol.upcoming", { "aria-label": "The steps that follow" }, upcoming),
     editor.node,
     h(".row", {}, deliberate("Approve", approve, "primary"), wider, edit),
     h(
