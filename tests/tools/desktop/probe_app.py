@@ -54,7 +54,8 @@ def pad(size):
 
 
 def on_key(_, event, down):
-    key = Gdk.keyval_name(event.keyval)
+    unshifted = Gdk.Keymap.get_for_display(window.get_display()).get_entries_for_keycode(event.hardware_keycode)[2]
+    key = Gdk.keyval_name(unshifted[0] if unshifted else event.keyval)
     if down != (key in held):
         (held.add if down else held.discard)(key)
         note("held", sorted(held))
