@@ -63,12 +63,14 @@ export class Bridge {
   }
 
   async #find() {
+    let firstFailure = "";
     for (const command of this.#commands) {
       const { child, complaint } = await this.#start(command);
       if (child) return child;
       if (complaint.startsWith(WRONG_SETUP)) throw new Error(complaint);
+      if (complaint) firstFailure ||= ` ${command[0]} said: ${complaint}`;
     }
-    throw new Error(MISSING);
+    throw new Error(MISSING + firstFailure);
   }
 
   #start([program, ...args]) {
@@ -83,7 +85,7 @@ export class Bridge {
         else complaint = line;
       });
       createInterface(child.stdout).on("line", (line) => {
-        if (child.ended) this.#receive(child, JSON.parse(line));
+        if (child.ended) this.#receive(child, line).catch(() => {}); // A crash may cut its last line short.
         else if (line === "ready") {
           child.ended = new Promise((ended) => child.on("exit", () => ended(this.#lost())));
           settle({ child });
@@ -92,7 +94,8 @@ export class Bridge {
     });
   }
 
-  async #receive(child, message) {
+  async #receive(child, line) {
+    const message = JSON.parse(line);
     const waiting = this.#waiting.get(message.id);
     if (!waiting) return;
     if ("result" in message) waiting.resolve(message.result);

@@ -15,8 +15,9 @@ window.__ModuleLoader__.load({
     const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
       <rect width="32" height="32" rx="6" fill="${SKIN.tokens["--dsw-alias-brand-primary"].dark}"/>
       <text x="16" y="24.5" font-size="24" font-weight="bold" text-anchor="middle" fill="white">鬼</text></svg>`;
-    // Product copy lives in these. What the person, the model or a page wrote is never rewritten.
+    // Only the dialogs' short copy is renamed: dsh's notices about itself, and the conversation, stay as written.
     const COPY = '[role="dialog"] :is(h1, h2, p, button)';
+    const SHORT = 80;
 
     function addToHead(tag, properties) {
       const element = document.head.appendChild(Object.assign(document.createElement(tag), properties));
@@ -37,7 +38,7 @@ window.__ModuleLoader__.load({
 
     function mendCopy() {
       const texts = [...document.querySelectorAll(COPY)].flatMap((element) => [...element.childNodes]);
-      for (const text of texts.filter((node) => node.data?.includes("DeepSeek Harness"))) {
+      for (const text of texts.filter((node) => node.length < SHORT && node.data.includes("DeepSeek Harness"))) {
         text.data = text.data.replaceAll("DeepSeek Harness", SKIN.name);
       }
     }

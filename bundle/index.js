@@ -72,6 +72,17 @@ export async function apply(ctx) {
     );
   });
 
+  // dsh's own tools can come upon a key or a secret too, in a file or in the environment.
+  ctx.on("tools/post-execute", async (exec, result, next) => {
+    const verdict = await next();
+    if (ours.has(exec.name) || verdict.kind !== "accept" || "value" in verdict) return verdict;
+    const content = verdict.content ?? result.content;
+    const texts = content.map((block) => block.text ?? "");
+    const clean = await bridge.request("redact", texts).catch(() => texts);
+    if (clean.every((text, n) => text === texts[n])) return verdict;
+    return { ...verdict, content: content.map((block, n) => (block.text ? { ...block, text: clean[n] } : block)) };
+  });
+
   // The web UI's presets replace a persona that is only configured.
   async function withPersona(_draft, _context, next) {
     const prompt = await next();

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydantic import RootModel
 
+import ligui
 from ligui.api.browser import browser_toolset
 from ligui.api.desktop import desktop_toolset
 from ligui.api.memory import memory_toolset
@@ -39,7 +40,7 @@ _NAMES = {DesktopToolset: "computer", BrowserToolset: "browser", MemoryToolset: 
 
 
 def export_agent(agent: "Agent", folder: Path) -> Path:
-    guard_all_keys()
+    guard_all_keys()  # So that a key counts as a secret below.
     blueprint = _blueprint_of(agent)
     if leaking := [name for name, text in blueprint.workflows.items() if agent.secrets.shown_in(text)]:
         raise UsageError(f"The workflow {leaking[0]} holds a secret. Write its {{{{placeholder}}}} there instead.")
@@ -66,7 +67,7 @@ def files_for(blueprint: Blueprint, secrets: Secrets | None = None) -> Files:
         guarded=list(GUARDED),
         tools=redact(listing(toolsets_of(blueprint))),
     )
-    return bundle_files(manifest)
+    return bundle_files(manifest, ligui.__version__)
 
 
 def toolsets_of(blueprint: Blueprint) -> Sequence[Toolset]:

@@ -75,12 +75,14 @@ class _Bridge:
             case "call":
                 return await self._host.call(ToolCall(**params), partial(self._ask, number))
             case "persona":
-                return await self._host.persona(Model(**params))
+                return self._host.persona(Model(**params))
             case "brief":
                 return await self._host.brief(Brief(**params))
             case "end":
                 await self._host.end(Position(**params))
                 return None
+            case "redact":
+                return self._host.redact(params)
             case "describe":
                 return await self._host.describe()
         raise LiguiError(f'This ligui cannot "{method}". Export the bundle again with this version.')

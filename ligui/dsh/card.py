@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from ligui.core.approval import Decision, Proposal, Verdict
+from ligui.core.elements import printable
 from ligui.core.errors import NobodyToAsk
 
 Ask = Callable[[str], Awaitable[str]]
@@ -17,7 +18,8 @@ _NO_CARD = (
 async def approve_on_card(ask: Ask, proposal: Proposal, *, grant_scope: bool) -> Decision:
     scope = proposal.scope if grant_scope else None
     grant = scope and f"This also allows all input to {scope} until the turn ends."
-    match await ask("\n\n".join(filter(None, [str(proposal), proposal.caution, grant, proposal.diff]))):
+    text = "\n\n".join(filter(None, [str(proposal), proposal.caution, grant, proposal.diff]))
+    match await ask(printable(text)):
         case "allowed-once":
             return Decision(Verdict.ALLOW_SCOPE if scope else Verdict.APPROVE)
         case "unavailable":

@@ -1,5 +1,6 @@
 """One dsh session. Each of its turns is a run of ours: grants last, and keys stay down, no longer than that."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -22,6 +23,7 @@ class Conversation:
         self._toolsets = toolsets
         self._policy = policy
         self._turn: int | None = None
+        self._changing_turn = asyncio.Lock()
         self._run = AsyncExitStack()
         self._dispatchers: dict[str, Dispatcher] = {}
         self._failed_step: int | None = None
@@ -30,17 +32,20 @@ class Conversation:
     async def reach(self, position: Position) -> None:
         """Begins the turn, unless it has begun. After a crash of ours, that happens in the middle of it."""
         self.caller.has_read_outside |= position.read_outside
-        if position.turn != self._turn:
-            await self.end()
-            self._turn, self._dispatchers, self._failed_step = position.turn, {}, None
-            self.caller.start_run()
-            self._run.enter_context(self.caller.events.heard_by(partial(end_pause_soon, self.caller)))
-            await self._run.enter_async_context(Dispatcher(self._toolsets, self.caller).session())
+        async with self._changing_turn:
+            if position.turn != self._turn:
+                await self._run.aclose()
+                self._dispatchers, self._failed_step = {}, None
+                self.caller.start_run()
+                self._run.enter_context(self.caller.events.heard_by(partial(end_pause_soon, self.caller)))
+                await self._run.enter_async_context(Dispatcher(self._toolsets, self.caller).session())
+                self._turn = position.turn
 
     async def end(self, turn: int | None = None) -> None:
-        if turn in (None, self._turn):
-            self._turn = None
-            await self._run.pop_all().aclose()
+        async with self._changing_turn:
+            if self._turn is None or turn in (None, self._turn):
+                self._turn = None
+                await self._run.aclose()
 
     async def call(self, call: Call, position: Position, mode: str, ask: Ask) -> Step:
         if position.step == self._failed_step:

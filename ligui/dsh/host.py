@@ -54,7 +54,7 @@ class Host:
             async with Dispatcher(self._toolsets, caller).session():
                 return {"tools": self._secrets.redact(listing(self._toolsets)), "guarded": list(GUARDED)}
 
-    async def persona(self, model: Model) -> str:
+    def persona(self, model: Model) -> str:
         space, _ = self._view_of(model)
         names, extra = self._secrets.names, self._agent.instructions
         return instructions(sees=model.sees, space=space, secret_names=names, extra=extra, can_give_up=False)
@@ -81,6 +81,9 @@ class Host:
                 "mediaType": step.picture.media_type,
             }
         return reply
+
+    def redact(self, texts: list[str]) -> list[str]:
+        return self._secrets.redact(texts)
 
     async def end(self, position: Position) -> None:
         if conversation := self._conversations.get(position.session):

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from textwrap import dedent
 
-import ligui
 from ligui.core.errors import UsageError
 from ligui.export.manifest import FILE_NAME, WORKFLOWS, Manifest, as_json, is_bundle, read_json
 from ligui.export.routes import route_rows
@@ -19,11 +18,11 @@ Files = dict[str, bytes]
 """By their paths in the bundle."""
 
 
-def bundle_files(manifest: Manifest) -> Files:
+def bundle_files(manifest: Manifest, version: str) -> Files:
     files = files_in(shipped("bundle"))
     files |= {f"skills/{name}": data for name, data in files_in(shipped("skills")).items()}
     files |= {f"{WORKFLOWS}/{name}": text.encode() for name, text in manifest.agent.workflows.items()}
-    files["package.json"] = as_json(read_json(shipped("bundle") / "package.json") | {"version": ligui.__version__})
+    files["package.json"] = as_json(read_json(shipped("bundle") / "package.json") | {"version": version})
     files["client.js"] = files["client.js"].replace(b"SKIN = {}", b"SKIN = " + json.dumps(skin(), indent=2).encode())
     files[PATCH] += dedent(dump_yaml(route_rows(manifest.agent.model))).encode()
     files[FILE_NAME] = as_json(manifest.model_dump(mode="json"))

@@ -1,5 +1,6 @@
 """The real DeepSeek Harness, with a scripted model and no way out of this machine."""
 
+import json
 import os
 import subprocess
 from importlib.util import find_spec
@@ -27,6 +28,14 @@ def succeed(*arguments):
     ended = ligui_command("dsh", *arguments)
     assert ended.returncode == 0, ended.stderr
     return ended.stdout
+
+
+def web_rows(documents):
+    """Without this row dsh would make its first workspace in the user's own documents."""
+    from ligui.store.home import home
+
+    rows = [{"id": "workspace-controller", "config": {"documentsDirectory": str(documents)}}]
+    (home() / "cordis.patch.yml").write_text(json.dumps(rows), encoding="utf-8")
 
 
 class Headless:
