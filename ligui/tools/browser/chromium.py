@@ -67,7 +67,7 @@ class Chromium:
     async def start(self) -> None:
         from playwright.async_api import Error, async_playwright
 
-        program = find_browser(self.settings)
+        program = find_browser(self.settings, lean=self._logins is not None and not self.settings.shows_window)
         async with AsyncExitStack() as started:
             if self.profile:
                 await asyncio.to_thread(self.profile.claim)
@@ -166,7 +166,9 @@ class Chromium:
             await page.close()
 
     async def _new_context(self) -> None:
-        self.context = await self.browser.new_context(viewport=self._viewport, storage_state=cast(Any, self._logins))
+        self.context = await self.browser.new_context(
+            viewport=self._viewport, storage_state=cast(Any, self._logins or None)
+        )
         await self.context.add_init_script(script())
 
     async def _quit(self) -> None:

@@ -48,7 +48,7 @@ def table(elements: Sequence[Element]) -> list[list[str]]:
                 column += 1
             for down in range(_span(cell, "rowspan")):
                 hanging.update({(line + down, column + across): words for across in range(_span(cell, "colspan"))})
-        filled = []
+        filled: list[str] = []
         while (line, len(filled)) in hanging:
             filled.append(hanging.pop((line, len(filled))))
         rows.append(filled)

@@ -84,7 +84,7 @@ class BrowserToolset(SurfaceToolset):
 
     def throwaway(self, logins: Logins | None = None) -> "BrowserToolset":
         """Another browser with the same settings, which shares nothing with this one."""
-        return BrowserToolset(self.settings, None, logins, self.workspace)
+        return BrowserToolset(self.settings, None, logins or {}, self.workspace)
 
     async def close(self) -> None:
         async with self._opening:

@@ -138,6 +138,8 @@ def test_the_order_in_which_a_browser_is_found(tmp_path, home, monkeypatch):
         find_browser()
     for name in ("bin/chromium", "chromium-999/chrome-linux/chrome", "chromium-1200/chrome-linux64/chrome"):
         assert program(name) == find_browser()
+    for name in ("bin/chromium-headless-shell", "chromium_headless_shell-1200/linux64/chrome-headless-shell"):
+        assert program(name) == find_browser(lean=True) != find_browser()
     write_settings(home, f"browser: {{path: {program('saved')}}}")
     assert find_browser().name == "saved"
     monkeypatch.setenv("LIGUI_BROWSER_PATH", str(program("named")))
