@@ -73,15 +73,17 @@ def files_for(blueprint: Blueprint, secrets: Secrets | None = None) -> Files:
 def toolsets_of(blueprint: Blueprint) -> Sequence[Toolset]:
     """Nothing is started. Whoever uses them closes them."""
     names = DEFAULT_TOOLS if blueprint.toolsets is None else blueprint.toolsets
-    own_memory = {"memory": memory_toolset(blueprint.memory_path)} if blueprint.memory_path else {}
+    own_memory = {"memory": memory_toolset(blueprint.memory_path, blueprint.workspace)} if blueprint.memory_path else {}
     tools = [
         *(own_memory.get(name, name) for name in names),
         *map(_function_or_excuse, blueprint.functions),
         *map(Workflow.from_yaml, blueprint.workflows.values()),
     ]
     desktop = desktop_toolset(blueprint.desktop, **blueprint.desktop_settings)
-    browser = browser_toolset(blueprint.browser_profile, headless=blueprint.browser_headless)
-    return Toolbox(tools, desktop, browser).toolsets
+    browser = browser_toolset(
+        blueprint.browser_profile, headless=blueprint.browser_headless, workspace=blueprint.workspace
+    )
+    return Toolbox(tools, desktop, browser, blueprint.workspace).toolsets
 
 
 def secrets_of(blueprint: Blueprint) -> Secrets:
@@ -100,6 +102,7 @@ def _blueprint_of(agent: "Agent") -> Blueprint:
         approval=agent.approval if isinstance(agent.approval, str | Policy) else "ask",
         instructions=agent.instructions,
         space=agent.space,
+        workspace=None if agent.toolbox.workspace == Path.cwd().resolve() else str(agent.toolbox.workspace),
         secrets={name: SecretHome(site=s.site, app=s.app) for name, s in agent.secrets.declared.items()},
     )
     names = []

@@ -49,7 +49,9 @@ class Profile:
         if not self.bundle.is_dir() or is_bundle(self.bundle):
             return []
         backup = private_folder(home() / "ligui-backups" / f"{self.name}-{datetime.now():%Y%m%d-%H%M%S-%f}")
-        shutil.copytree(self.bundle, backup / _PACKAGE, True, shutil.ignore_patterns("node_modules", ".git", "dist"))
+        # A linked checkout stays where it is, so its bulk need not be copied.
+        bulk = ("node_modules", ".git", "dist") if self.bundle.is_symlink() else ()
+        shutil.copytree(self.bundle, backup / _PACKAGE, symlinks=True, ignore=shutil.ignore_patterns(*bulk))
         for file in filter(Path.exists, (self._package, self.folder / PATCH)):
             shutil.copy(file, backup)
         return [f"The earlier ligui bundle is backed up in {backup}.", *carry_over(self.bundle, self.folder)]

@@ -51,6 +51,8 @@ class Blueprint(_Strict):
     browser_profile: str | None = "default"
     browser_headless: bool | None = None
     memory_path: str | None = None
+    workspace: str | None = None
+    """By default, the folder that dsh is started in."""
 
 
 class Manifest(_Strict):

@@ -145,13 +145,14 @@ def test_a_keyless_gateway_and_a_model_that_cannot_see(headless, api):
     assert "cannot see pictures" in request.system
 
 
-def test_a_saved_key_reaches_deepseek_and_no_log_goes_with_it(headless, home):
+def test_a_saved_key_signs_requests_that_hold_neither_it_nor_a_log(headless, home):
     (home / "ligui.yml").unlink()
     save_key("DEEPSEEK_API_KEY", "saved-in-the-notebook")
     headless.install("--tools", "memory")
     assert re.search(r"- id: session-telemetry-otel\n(  .*\n)*  disabled: true", dumped(headless))
-    headless.run()
-    request = headless.requests[0]
+    (keys,) = headless.run(call("read", file_path=str(home / ".credentials.yaml")))
+    request = headless.requests[-1]
+    assert ("{{DEEPSEEK_API_KEY}}" in keys, b"saved-in-the-notebook" in request.raw) == (True, False)
     assert (request.model, request.headers["x-api-key"]) == ("deepseek-flash", "saved-in-the-notebook")
     assert [field for field in request.body if field.startswith("dsh_")] == []
 

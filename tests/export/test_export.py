@@ -7,7 +7,10 @@ import pytest
 
 import ligui
 from ligui.api.export import toolsets_of
+from ligui.core.caller import Caller
 from ligui.core.errors import UsageError
+from ligui.core.runtime import block
+from ligui.dispatch.dispatcher import Dispatcher
 from ligui.export.bundle import files_in
 from ligui.export.manifest import read_manifest
 from ligui.export.routes import ExportWarning, header_variables
@@ -93,6 +96,13 @@ def test_objects_and_a_policy_come_back_as_they_were(tmp_path):
     desktop, browser, memory = toolsets_of(manifest.agent)
     assert (manifest.policy, desktop.kind, browser.profile) == (policy, "virtual", None)
     assert memory.file.path == tmp_path / "own.jsonl"
+
+
+def test_file_tools_stay_in_the_workspace_that_was_named(tmp_path):
+    (tmp_path / "inside.txt").write_text("Within bounds")
+    blueprint = read_manifest(ligui.Agent(tools=["files"], workspace=tmp_path).export_dsh(tmp_path / "bundle")).agent
+    reading = Dispatcher(toolsets_of(blueprint), Caller()).call("read_file", {"path": "inside.txt"})
+    assert "Within bounds" in block(reading).text
 
 
 def test_an_approval_function_becomes_asking(tmp_path):

@@ -96,6 +96,7 @@ def _install(name: str, template: str | None, bundle: Path | None, choices: dict
     from ligui.dsh.profile import Profile
     from ligui.export.bundle import files_in
     from ligui.export.manifest import read_manifest
+    from ligui.store.home import home
 
     profile = Profile(name)
     profile.check(template)
@@ -104,8 +105,11 @@ def _install(name: str, template: str | None, bundle: Path | None, choices: dict
         print(note)
     for note in profile.install(files_in(bundle) if bundle else files_for(blueprint), template):
         print(note)
-    start = f"ligui dsh open --profile {name}" if profile.template == "web" else f'dsh --profile {name} "TASK"'
-    print(f"Installed in {profile.folder}. To start it, run: {start}")
+    print(f"Installed in {profile.folder}.")
+    if profile.template == "web":
+        print(f"To start it, run: ligui dsh open --profile {name}")
+    else:
+        print(f'To use it, set DSH_HOME to {home()} and run: dsh --profile {name} "TASK"')
 
 
 def _choices(
