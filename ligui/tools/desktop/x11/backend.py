@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
 import xcffib
@@ -32,7 +33,7 @@ from ligui.tools.desktop.x11.strip import Strip
 from ligui.tools.desktop.x11.virtual import VirtualSession, environment_apart
 from ligui.tools.desktop.x11.waiting import Pings, until
 from ligui.tools.desktop.x11.watchdog import Watchdog
-from ligui.tools.desktop.x11.windows import Windows
+from ligui.tools.desktop.x11.windows import Windows, still_open
 
 _SESSION_VARIABLES = ("DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS")
 _WINDOW_MANAGER_TIMEOUT = 30.0
@@ -111,10 +112,12 @@ class X11Backend:
 
     async def capture_window(self, window: Window, size: tuple[int, int]) -> Screenshot:
         window = self._windows.present(window)
-        if self._windows.is_uncovered(window) and window.box.overlap(self._camera.bounds()) == window.box:
-            return await self._camera.capture(window.box, size)
-        frame = self._windows.frame(window.id)
-        return await self._camera.capture_covered(frame, size, lambda: self._pings.caught_up(window.id, _BUSY_TIMEOUT))
+        with still_open(window):
+            if self._windows.is_uncovered(window) and window.box.overlap(self._camera.bounds()) == window.box:
+                return await self._camera.capture(window.box, size)
+            frame = self._windows.frame(window.id)
+        repainted = partial(self._pings.caught_up, window.id, _BUSY_TIMEOUT)
+        return await self._camera.capture_covered(frame, window.box, size, repainted)
 
     def frames(self, edge: int) -> AsyncIterator[Screenshot]:
         return self._camera.frames(edge)

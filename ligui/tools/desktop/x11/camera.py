@@ -78,7 +78,7 @@ class Camera:
                 self._server.invalid()
 
     async def capture_covered(
-        self, frame: int, size: tuple[int, int], caught_up: Callable[[], Awaitable[object]]
+        self, frame: int, box: Box, size: tuple[int, int], caught_up: Callable[[], Awaitable[object]]
     ) -> Screenshot:
         """The server draws the window off the screen for a moment, and its program fills in what was hidden."""
         server, pixmap = self._server, self._server.generate_id()
@@ -87,11 +87,13 @@ class Camera:
         server.composite.QueryVersion(0, 4).reply()
         server.composite.RedirectWindow(frame, composite.Redirect.Automatic)
         try:
-            box = server.box(frame)
+            left, top, *_ = server.box(frame)
             server.composite.NameWindowPixmapChecked(frame, pixmap).check()
             await caught_up()
             async with self._turn:
-                pixels = await self._once_still(pixmap, Box(0, 0, box.width, box.height))
+                pixels = await self._once_still(
+                    pixmap, Box.of_size(box.left - left, box.top - top, box.width, box.height)
+                )
                 return await asyncio.to_thread(imaging.encode_bgrx, pixels, box, size)
         except xcffib.Error:
             raise ToolError("The window is not on the screen, so it has no picture. Focus it first.") from None

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from xcffib import xkb, xproto
 
@@ -162,7 +163,7 @@ class Keyboard:
             self._server.sync()
             self._watchdog.note()
 
-    def _state(self) -> xkb.GetStateReply:
+    def _state(self) -> Any:
         return self._server.xkb.GetState(xkb.ID.UseCoreKbd).reply()
 
     def _send(self, event: int, codes: Sequence[int]) -> None:

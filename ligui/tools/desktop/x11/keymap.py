@@ -3,8 +3,6 @@
 import struct
 from typing import NamedTuple
 
-import xcffib
-
 from ligui.tools.desktop.keys import NAMED
 from ligui.tools.desktop.x11.server import Server
 from ligui.tools.desktop.x11.watchdog import KEY_UP, SPARE_KEYS
@@ -33,8 +31,7 @@ class Keymap:
         # The core keyboard has the layout of the device that was used last, so make that ours.
         server.xtest.FakeInput(KEY_UP, server.setup.min_keycode, 0, 0, 0, 0, 0)
         first, count = server.setup.min_keycode, server.setup.max_keycode - server.setup.min_keycode + 1
-        reply = server.wait_for_reply(server.core.GetKeyboardMapping(first, count).sequence)
-        raw = xcffib.ffi.buffer(reply.cdata, reply.known_max)[:]
+        raw = server.raw_reply(server.core.GetKeyboardMapping(first, count))
         width = raw[1]
         keysyms = struct.unpack_from(f"={count * width}I", raw, 32)
         self.spare_symbols = list(keysyms[(SPARE_KEYS.start - first) * width : (SPARE_KEYS.stop - first) * width])

@@ -4,7 +4,6 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import xcffib
 from xcffib import xinput, xproto
 
 from ligui.core.errors import SetupError
@@ -108,9 +107,7 @@ class Person:
 
     def _is_real_device(self, device: int) -> bool:
         if device not in self._is_real:
-            request = self._server.xinput.XIQueryDevice(device)
-            reply = self._server.wait_for_reply(request.sequence)
-            raw = xcffib.ffi.buffer(reply.cdata, reply.known_max)
+            raw = bytes(self._server.raw_reply(self._server.xinput.XIQueryDevice(device)))
             use, name_length = struct.unpack_from("=34xH4xH", raw)
             # A master device is the source only where a program has warped the pointer.
             is_master = use in (xinput.DeviceType.MasterPointer, xinput.DeviceType.MasterKeyboard)

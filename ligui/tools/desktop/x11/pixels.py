@@ -20,10 +20,11 @@ class _Segment:
     """Shared memory that lasts as long as anything looks at it, such as an encoder whose call was cancelled."""
 
     def __init__(self, address: int) -> None:
-        self._detach = lambda libc=_libc, pointer=ctypes.c_void_p(address): libc.shmdt(pointer)  # noqa: B008
+        self._address = ctypes.c_void_p(address)
+        self._detach = _libc.shmdt
 
     def __del__(self) -> None:
-        self._detach()
+        self._detach(self._address)
 
 
 class Pixels:
@@ -48,8 +49,7 @@ class Pixels:
             ).reply()
             return self._memory[:length]
         request = self._server.core.GetImage(xproto.ImageFormat.ZPixmap, drawable, *area, _ALL_PLANES)
-        reply = self._server.wait_for_reply(request.sequence)
-        return memoryview(xcffib.ffi.buffer(reply.cdata, reply.known_max))[32 : 32 + length]
+        return self._server.raw_reply(request)[32 : 32 + length]
 
     def close(self) -> None:
         if self._memory:

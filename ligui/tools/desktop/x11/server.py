@@ -14,6 +14,7 @@ import xcffib
 
 # xcffib knows only the extensions that were imported before it connects.
 from xcffib import composite, damage, randr, res, shape, shm, xfixes, xinput, xkb, xproto, xtest
+from xcffib.ffi import ffi
 
 from ligui.core.errors import Delivery, SetupError, ToolError
 from ligui.core.geometry import Box
@@ -29,8 +30,11 @@ class DisplayLost(ToolError):
     pass
 
 
-class Server(xcffib.Connection):  # type: ignore[misc]
+class Server(xcffib.Connection):
     """Requests are flushed, and events read, at the loop's next turn."""
+
+    core: Any
+    setup: Any
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.name = environment["DISPLAY"]
@@ -39,7 +43,7 @@ class Server(xcffib.Connection):  # type: ignore[misc]
         self._atoms: dict[str, int] = {}
         self._pump_due = False
         try:
-            super().__init__(self.name, auth=_cookie(environment))
+            super().__init__(self.name, auth=_cookie(environment))  # type: ignore[no-untyped-call]
         except DisplayLost:
             raise SetupError(
                 f"Cannot open the X display {self.name!r}. Check DISPLAY and XAUTHORITY, or use a virtual desktop."
@@ -53,7 +57,7 @@ class Server(xcffib.Connection):  # type: ignore[misc]
 
     def _load_extensions(self) -> None:
         if missing := [name for name in ("XTEST", "XKEYBOARD", "DAMAGE", "XFIXES", "RANDR") if not self.has(name)]:
-            self.disconnect()
+            self.disconnect()  # type: ignore[no-untyped-call]
             raise SetupError(f"The X server {self.name} lacks {', '.join(missing)}. Use a virtual desktop.")
         self.xtest, self.xkb, self.damage = self(xtest.key), self(xkb.key), self(damage.key)
         self.xfixes, self.randr, self.res = self(xfixes.key), self(randr.key), self(res.key)
@@ -75,7 +79,7 @@ class Server(xcffib.Connection):  # type: ignore[misc]
 
     def invalid(self) -> None:
         """xcffib calls this around every operation, which makes it the one place where a dead server shows."""
-        if self._conn is None or self.has_error():
+        if self._conn is None or self.has_error():  # type: ignore[no-untyped-call]
             raise DisplayLost(
                 f"The X server {self.name} is gone: it stopped, or this desktop was closed. Open a new desktop.",
                 delivery=Delivery.UNKNOWN,
@@ -133,6 +137,11 @@ class Server(xcffib.Connection):  # type: ignore[misc]
     def sync(self) -> None:
         self.core.GetInputFocus().reply()
 
+    def raw_reply(self, request: Any) -> memoryview:
+        """For long replies, where xcffib would make a Python object of every item."""
+        reply = self.wait_for_reply(request.sequence)
+        return memoryview(ffi.buffer(reply.cdata, reply.known_max))
+
     def atom(self, name: str) -> int:
         if name not in self._atoms:
             self._atoms[name] = self.core.InternAtom(False, len(name), name).reply().atom
@@ -147,13 +156,11 @@ class Server(xcffib.Connection):  # type: ignore[misc]
         """Type, bits for each item, and data. Empty if it is not set or the window has closed."""
         request = self.core.GetProperty(delete, window, self.atom(name), xproto.Atom.Any, 0, WHOLE_PROPERTY)
         try:
-            # xcffib would make a Python object of every byte.
-            reply = self.wait_for_reply(request.sequence)
+            raw = self.raw_reply(request)
         except xproto.WindowError:
             return 0, 8, b""
-        raw = xcffib.ffi.buffer(reply.cdata, reply.known_max)
         bits, kind, count = struct.unpack_from("=xB6xI4xI", raw)
-        return kind, bits, raw[32 : 32 + count * bits // 8]
+        return kind, bits, bytes(raw[32 : 32 + count * bits // 8])
 
     def numbers(self, window: int, name: str) -> list[int]:
         _, bits, data = self.property(window, name)
@@ -192,7 +199,7 @@ class Server(xcffib.Connection):  # type: ignore[misc]
             with suppress(DisplayLost):
                 self.sync()
             self._loop.remove_reader(self._descriptor)
-            self.disconnect()
+            self.disconnect()  # type: ignore[no-untyped-call]
 
 
 def _cookie(environment: Mapping[str, str]) -> bytes | None:

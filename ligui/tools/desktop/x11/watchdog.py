@@ -83,7 +83,7 @@ class Watchdog:
 
 
 def main() -> None:
-    connection = xcffib.connect()
+    connection = xcffib.connect()  # type: ignore[no-untyped-call]
     connection(xkb.key).UseExtension(1, 0).reply()
     latest, unfinished = b"{}", b""
     for data in companion.messages_until_owner_ends():

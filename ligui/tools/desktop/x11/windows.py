@@ -1,7 +1,7 @@
 """Windows as the window manager lists them, and which of them an input would reach."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,13 +20,10 @@ _FROM_PAGER = 2  # Window managers obey a pager where they would ignore a progra
 _ICONIC = 3
 _NORTH_WEST_WITH_ALL_FOUR = xproto.Gravity.NorthWest | 0xF00 | _FROM_PAGER << 12
 _PROPERTIES = (
-    "_NET_CLIENT_LIST_STACKING",
-    "_NET_SUPPORTING_WM_CHECK",
-    "_NET_WM_STATE",
-    "_NET_WM_NAME",
-    "WM_NAME",
-    "WM_CLASS",
+    *("_NET_CLIENT_LIST_STACKING", "_NET_SUPPORTING_WM_CHECK", "_NET_CURRENT_DESKTOP"),
+    *("_NET_WM_STATE", "_NET_WM_DESKTOP", "_GTK_FRAME_EXTENTS", "_NET_WM_NAME", "WM_NAME", "WM_CLASS"),
 )
+_EVERY_WORKSPACE = 0xFFFFFFFF
 _FOCUS_TIMEOUT = 5.0
 _CHANGE_TIMEOUT = 1.0
 
@@ -70,7 +67,7 @@ class Windows:
 
     def present(self, window: Window) -> Window:
         if not (found := self.find(window.id)):
-            raise StaleTarget(f"The window {quote(window.title)} has closed.")
+            raise _closed(window)
         return found
 
     def focused(self) -> int | None:
@@ -87,7 +84,7 @@ class Windows:
 
     def pid(self, window: int) -> int | None:
         if self._knows_pids:
-            asked = res.ClientIdSpec.synthetic(window, res.ClientIdMask.LocalClientPID)
+            asked = res.ClientIdSpec.synthetic(window, res.ClientIdMask.LocalClientPID)  # type: ignore[no-untyped-call]
             for answer in self._server.res.QueryClientIds(1, [asked]).reply().ids:
                 return int(answer.value[0])
         return next(iter(self._server.numbers(window, "_NET_WM_PID")), None)
@@ -119,9 +116,8 @@ class Windows:
         if self.present(window).active and self.ids()[:1] == [window.id]:
             return
         if server.numbers(server.root, "_NET_SUPPORTING_WM_CHECK"):
-            for desktop in server.numbers(window.id, "_NET_WM_DESKTOP"):
-                if [desktop] not in (server.numbers(server.root, "_NET_CURRENT_DESKTOP"), [0xFFFFFFFF]):
-                    server.tell(server.root, "_NET_CURRENT_DESKTOP", desktop)
+            if (workspace := self._other_workspace(window.id)) is not None:
+                server.tell(server.root, "_NET_CURRENT_DESKTOP", workspace)
             server.tell(window.id, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
         else:
             server.core.ConfigureWindow(window.id, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above])
@@ -135,9 +131,12 @@ class Windows:
     async def move(self, window: Window, box: Box) -> None:
         if self.present(window).minimized or self._is(window.id, "MAXIMIZED_VERT"):
             await self.change(window, "restore")
-        before, inner = self.present(window).box, self.inner_box(window.id)
+        with still_open(window):
+            before, inner = self.present(window).box, self.inner_box(window.id)
+            frame = self._server.box(self.frame(window.id))
+        corner = box.left - before.left + frame.left, box.top - before.top + frame.top
         size = max(1, box.width - before.width + inner.width), max(1, box.height - before.height + inner.height)
-        self._server.tell(window.id, "_NET_MOVERESIZE_WINDOW", _NORTH_WEST_WITH_ALL_FOUR, box.left, box.top, *size)
+        self._server.tell(window.id, "_NET_MOVERESIZE_WINDOW", _NORTH_WEST_WITH_ALL_FOUR, *corner, *size)
         await until(lambda: box == before or self.present(window).box != before, _CHANGE_TIMEOUT)
 
     async def change(self, window: Window, change: WindowChange) -> None:
@@ -182,13 +181,21 @@ class Windows:
         if window not in self._found:
             try:
                 self._server.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [xproto.EventMask.PropertyChange])
-                box = self._server.box(self.frame(window))
+                box = self._without_shadow(window, self._server.box(self.frame(window)))
             except xcffib.Error:
                 return None
             app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
-            pid, hidden = self.pid(window), self._is(window, "HIDDEN")
+            pid, hidden = self.pid(window), self._is(window, "HIDDEN") or self._other_workspace(window) is not None
             self._found[window] = Window(window, self._title(window), app or _program(pid), box, pid, minimized=hidden)
         return replace(self._found[window], active=window == focused)
+
+    def _other_workspace(self, window: int) -> int | None:
+        here = [*self._server.numbers(self._server.root, "_NET_CURRENT_DESKTOP"), _EVERY_WORKSPACE]
+        return next((number for number in self._server.numbers(window, "_NET_WM_DESKTOP") if number not in here), None)
+
+    def _without_shadow(self, window: int, box: Box) -> Box:
+        left, right, top, bottom = (*self._server.numbers(window, "_GTK_FRAME_EXTENTS"), 0, 0, 0, 0)[:4]
+        return Box(box.left + left, box.top + top, box.right - right, box.bottom - bottom)
 
     def _count(self, created: xproto.CreateNotifyEvent) -> None:
         self.made += not created.override_redirect
@@ -246,6 +253,18 @@ class Windows:
                 found = request.reply()
                 if found.map_state == xproto.MapState.Viewable and found._class == xproto.WindowClass.InputOutput:
                     yield child, bool(found.override_redirect)
+
+
+@contextmanager
+def still_open(window: Window) -> Iterator[None]:
+    try:
+        yield
+    except xcffib.Error:
+        raise _closed(window) from None
+
+
+def _closed(window: Window) -> StaleTarget:
+    return StaleTarget(f"The window {quote(window.title)} has closed.")
 
 
 def _program(pid: int | None) -> str:

@@ -1,6 +1,7 @@
 import psutil
 import pytest
 
+from ligui.core.elements import Place
 from ligui.core.errors import BadArguments
 from ligui.core.runtime import block
 from tests.support.basics import need, wait_until
@@ -71,12 +72,14 @@ def test_only_the_rows_in_view_of_a_long_list_are_read(virtual_desktop):
 
 
 def test_a_hung_app_is_named_and_does_not_hold_up_a_healthy_one(virtual_desktop, form, editor):
+    backend = block(virtual_desktop.toolset.desk()).backend
+    place = Place(str(form.window.id))
     psutil.Process(form.window.pid).suspend()
-    assert ("menuitem", "File") in named(virtual_desktop.snapshot(editor.window))
-    hung = virtual_desktop.snapshot(form.window)
+    hung = block(backend.read(place))
     assert any("gtk_form.py" in note and "does not answer" in note for note in hung.notes)
+    assert ("menuitem", "File") in named(virtual_desktop.snapshot(editor.window))
     psutil.Process(form.window.pid).resume()
-    assert ("button", "Send") in named(virtual_desktop.snapshot(form.window))
+    wait_until(lambda: ("button", "Send") in named(block(backend.read(place))))
 
 
 @pytest.mark.parametrize(

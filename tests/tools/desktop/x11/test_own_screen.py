@@ -104,3 +104,14 @@ def test_what_we_copied_outlives_us(virtual_desktop, own):
     block(own.set_clipboard("kept"))
     block(own.close())
     assert virtual_desktop.clipboard() == "kept"
+
+
+def test_a_display_without_shared_memory_gives_the_same_picture(virtual_desktop, own, editor):
+    from ligui.tools.desktop.x11.backend import X11Backend
+
+    environment = virtual_desktop.environment
+    far = block(X11Backend.connect("unix/" + environment["DISPLAY"], environment=environment))
+    assert [block(each.status())["capture"] for each in (own, far)] == ["shared memory", "the X connection"]
+    picture = (editor.window.box, (320, 240))
+    wait_until(lambda: block(far.capture(*picture)) == block(own.capture(*picture)))
+    block(far.close())

@@ -1,4 +1,5 @@
 import asyncio
+import struct
 
 import pytest
 from PIL import Image, ImageChops, ImageStat
@@ -7,7 +8,7 @@ from ligui.core.geometry import Box, Point
 from ligui.core.runtime import block
 from ligui.surface.imaging import decode
 from tests.support.basics import need, wait_until
-from tests.support.x11 import launched, run_on, toolkit_app
+from tests.support.x11 import launched, on_server, run_on, toolkit_app
 
 
 @pytest.fixture
@@ -125,3 +126,22 @@ def test_windows_go_where_they_are_sent(virtual_desktop, backend, form):
     wait_until(lambda: now().minimized and not now().active)
     block(backend.activate(form.window))
     assert now().active
+
+
+def test_a_window_covers_nothing_with_its_shadow_or_from_another_workspace(virtual_desktop, backend, form):
+    def now():
+        return next(window for window in virtual_desktop.windows() if window.id == form.window.id)
+
+    def declare(name, *numbers):
+        data = struct.pack(f"={len(numbers)}I", *numbers)
+        on_server(virtual_desktop.environment, lambda x: x.set_property(form.window.id, x.atom(name), 6, 32, data))
+
+    left, top, right, bottom = now().box
+    declare("_GTK_FRAME_EXTENTS", 10, 20, 30, 40)
+    assert now().box == (left + 10, top + 30, right - 20, bottom - 40)
+    block(backend.move_window(form.window, Box(50, 60, 850, 760)))
+    wait_until(lambda: now().box == (50, 60, 850, 760))
+    run_on(virtual_desktop.environment, "xdotool", "set_num_desktops", 2, "set_desktop", 1)
+    wait_until(lambda: now().minimized)
+    block(backend.activate(form.window))
+    wait_until(lambda: now().active and not now().minimized)

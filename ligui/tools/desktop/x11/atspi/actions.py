@@ -46,9 +46,10 @@ class Actions:
 
     async def takes_a_paste(self, element: Element) -> bool:
         """Ctrl+V means something else in many programs, so only a web page's field counts."""
-        to = await self._address(element)
-        found = to and await self._ask(element, method(to, "Accessible.GetAttributes"))
-        return bool(found) and found.get("tag") in ("input", "textarea")
+        if not (to := await self._address(element)):
+            return False
+        attributes = await self._ask(element, method(to, "Accessible.GetAttributes")) or {}
+        return attributes.get("tag") in ("input", "textarea")
 
     async def text(self, element: Element) -> str | None:
         text = await self._send(element, method(Address.of_key(element.key), "Text.GetText", "ii", 0, -1))

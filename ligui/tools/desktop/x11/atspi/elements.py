@@ -41,8 +41,7 @@ def elements_of(nodes: Sequence[Node], project: Projection) -> list[Element]:
         element = element_of(node, project, parent)
         if parent and parent.role == "combobox" and element.role in ("option", "textbox"):
             _take_value(parent, element)
-        worth_it = element.role and (element.name or element.role not in _NEED_A_NAME) and not _repeats(element, parent)
-        worth_it = worth_it and (element.name or element.box or element.role != "tab")
+        worth_it = _tells_something(element) and not _repeats(element, parent)
         kept_above[node.address] = element if worth_it else parent
         if worth_it:
             elements.append(element)
@@ -122,6 +121,11 @@ def _take_value(combobox: Element, part: Element) -> None:
         combobox.value = part.value
     elif "selected" in part.states and combobox.value is None:
         combobox.value = part.name
+
+
+def _tells_something(element: Element) -> bool:
+    hidden_tab = element.role == "tab" and not element.box
+    return bool(element.role) and bool(element.name or not (element.role in _NEED_A_NAME or hidden_tab))
 
 
 def _repeats(element: Element, parent: Element | None) -> bool:
