@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -17,7 +18,8 @@ from ligui.store.files import write_atomically
 from ligui.tools.workspace.files import FilesToolset
 from ligui.tools.workspace.shell import ShellToolset
 
-EDITED_SINCE = "changed since"
+_CLOCK_LAG = 100_000_000
+"""Nanoseconds by which a file's time may trail the clock."""
 
 
 @dataclass
@@ -27,6 +29,8 @@ class Alteration:
     after: State | None
     mixed: bool = False
     """Somebody else changed it between two steps of the turn."""
+    moved_in: State | None = None
+    """Content that is older than the step which put it here."""
 
     @property
     def is_folder(self) -> bool:
@@ -35,7 +39,7 @@ class Alteration:
     def obstacle(self) -> str | None:
         """Why it has to stay as it is."""
         if self.mixed or self.path.parent.resolve() != self.path.parent or state_of(self.path) != self.after:
-            return EDITED_SINCE
+            return "changed since"
         return "too large or unreadable" if self.before and self.before.kind == "unread" else None
 
     def clear_away(self) -> None:
@@ -81,10 +85,19 @@ class Checkpoint:
             for kit, tools in originals.items():
                 kit.tools = tools
 
+    def obstacles(self) -> dict[Path, str]:
+        """What has to stay as it is, with the reason."""
+        alterations = self.alterations
+        found = {altered.path: reason for altered in alterations if (reason := altered.obstacle())}
+        returning = {altered.before.content for altered in alterations if altered.before and altered.path not in found}
+        for altered in alterations:
+            if (moved := altered.moved_in) and (moved.kind == "unread" or moved.content not in returning):
+                found.setdefault(altered.path, "moved here, and may be the only copy")
+        return found
+
     def restore(self) -> dict[Path, str]:
         """Returns what was left as it is, with the reason."""
-        alterations = self.alterations
-        left = {altered.path: reason for altered in alterations if (reason := altered.obstacle())}
+        alterations, left = self.alterations, self.obstacles()
         steps = [(altered.path, altered.clear_away) for altered in reversed(alterations)]
         for path, step in [*steps, *((altered.path, altered.put_back) for altered in alterations)]:
             try:
@@ -106,12 +119,12 @@ class Checkpoint:
     async def _send(
         self, send: Callable[[Fill], Awaitable[Result]], look: Callable[[], Snapshot], fill: Fill
     ) -> Result:
-        before = await self._snapshot(look)
+        before, started = await self._snapshot(look), time.time_ns() - _CLOCK_LAG
         try:
             return await send(fill)
         finally:
             if before is not None and (after := await self._snapshot(look)) is not None:
-                self._note(before, after)
+                self._note(before, after, started)
 
     async def _snapshot(self, look: Callable[[], Snapshot]) -> Snapshot | None:
         with suppress(TooManyFiles):
@@ -119,10 +132,16 @@ class Checkpoint:
         self.missed_commands = True
         return None
 
-    def _note(self, before: Snapshot, after: Snapshot) -> None:
+    def _note(self, before: Snapshot, after: Snapshot, started: int) -> None:
         for path in before.keys() | after.keys():
             old, new = before.get(path), after.get(path)
             if old != new:
                 altered = self._altered.setdefault(path, Alteration(path, old, old))
                 altered.mixed |= altered.after != old
                 altered.after = new
+                if new and new.written is not None and new.written < started and not _holds(old, new):
+                    altered.moved_in = new
+
+
+def _holds(old: State | None, new: State) -> bool:
+    return old is not None and old.kind == new.kind == "file" and old.content == new.content

@@ -42,7 +42,8 @@ def _preview(chat: Chat, checkpoint: Checkpoint | None) -> None:
         front.say("That turn was not made in this chat's process, so no file can be restored.")
     elif files := [altered for altered in checkpoint.alterations if not altered.is_folder]:
         front.say(f"The last turn changed these in {checkpoint.workspace}:")
-        rows = [(_name(altered.path, checkpoint), _line_counts(altered), _plan(altered)) for altered in files[:_LISTED]]
+        obstacles = checkpoint.obstacles()
+        rows = [(_name(one.path, checkpoint), _line_counts(one), _plan(one, obstacles)) for one in files[:_LISTED]]
         front.table(rows + [("…", "", f"and {len(files) - _LISTED:,} more")] * (len(files) > _LISTED))
     elif not checkpoint.missed_commands:
         front.say("The last turn changed no file in the workspace.")
@@ -51,8 +52,8 @@ def _preview(chat: Chat, checkpoint: Checkpoint | None) -> None:
     front.say(_NO_WAY_BACK)
 
 
-def _plan(altered: Alteration) -> str:
-    if obstacle := altered.obstacle():
+def _plan(altered: Alteration, obstacles: dict[Path, str]) -> str:
+    if obstacle := obstacles.get(altered.path):
         return f"stays as it is: {obstacle}"
     return "will be deleted" if altered.before is None else "will be restored"
 

@@ -5,7 +5,7 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -32,6 +32,8 @@ class State:
     mode: int = 0
     stamp: Stamp = ()
     """Stands for the content of what was too large or could not be read."""
+    written: int | None = field(default=None, compare=False)
+    """When a file's content was, in nanoseconds."""
 
 
 Snapshot = dict[Path, State]
@@ -74,12 +76,12 @@ class Reader:
         stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, status.st_mode)
         if (known := self._known.get(path)) and known[0] == stamp:
             return known[1]
-        state = State("unread", stamp=stamp)
+        state = State("unread", stamp=stamp, written=status.st_mtime_ns)
         with suppress(OSError):
             if stat.S_ISLNK(status.st_mode):
                 state = State("link", os.fsencode(path.readlink()))
             elif stat.S_ISREG(status.st_mode) and fits:
-                state = State("file", path.read_bytes(), stat.S_IMODE(status.st_mode))
+                state = State("file", path.read_bytes(), stat.S_IMODE(status.st_mode), written=status.st_mtime_ns)
         if time.time_ns() - max(stamp[:2]) > _CLOCK_GRAIN:
             self._known[path] = stamp, state
         return state

@@ -15,7 +15,7 @@ from ligui.chat.commands import completions, obey, recall
 from ligui.chat.front import Rows
 from ligui.core import runtime
 from ligui.core.caller import Caller
-from ligui.core.errors import LiguiError, UsageError
+from ligui.core.errors import UsageError
 from ligui.journal.record import Record
 from ligui.surface.toolset import SurfaceToolset
 from ligui.views.terminal import cards
@@ -104,9 +104,9 @@ class TerminalChat:
         try:
             if (prompt := obey(self._chat, message)) and not self._leaving:
                 self._chat.turn(prompt)
-        except (LiguiError, OSError) as error:
+        except Exception as error:  # Nothing that goes wrong in one turn should cost the desktop and the browser.
             if self._chat.agent.last_run is earlier:  # Else the run's ending has said it.
-                self._show(cards.hanging("✗", "bad", cards.text(str(error))))
+                self._show(cards.hanging("✗", "bad", cards.text(str(error) or repr(error))))
                 runtime.soon(self._composer.give_back, [prompt] if prompt else [])
         self._update_status()
 

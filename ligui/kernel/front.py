@@ -31,7 +31,7 @@ class NotebookFront:
         """What makes a cell a prompt."""
 
     def say(self, text: str) -> None:
-        print(printable(text), flush=True)
+        _publish(printable(text), f'<div style="white-space:pre-wrap">{escape(printable(text))}</div>')
 
     def table(self, rows: Rows) -> None:
         if not rows:
@@ -39,8 +39,7 @@ class NotebookFront:
         rows = [[printable(cell) for cell in row] for row in rows]
         width = max(len(first) for first, *_ in rows)
         plain = "\n".join("  ".join([first.ljust(width), *others]).rstrip() for first, *others in rows)
-        html = f'<table class="tex2jax_ignore mathjax_ignore" style="margin:0">{"".join(map(_row, rows))}</table>'
-        publish_display_data({"text/plain": plain, "text/html": html})
+        _publish(plain, f'<table style="margin:0">{"".join(map(_row, rows))}</table>')
 
     def choose(self, title: str, options: Sequence[str], current: str | None = None) -> str | None:
         numbered = {str(number): option for number, option in enumerate(options, 1)}
@@ -76,6 +75,12 @@ class NotebookFront:
             return input(prompt).strip()
         except (EOFError, NotImplementedError):  # Under nbclient or papermill.
             return None
+
+
+def _publish(plain: str, html: str) -> None:
+    # Without these classes, text between two dollar signs would be set as a formula.
+    html = f'<div class="tex2jax_ignore mathjax_ignore" style="padding:2px 0">{html}</div>'
+    publish_display_data({"text/plain": plain, "text/html": html})  # type: ignore[no-untyped-call]
 
 
 def _row(row: Sequence[str]) -> str:

@@ -1,5 +1,7 @@
 """IPython's kernel, with a fixed rule: a cell is a prompt unless it starts with `/`, `%` or `!`."""
 
+# mypy: allow-untyped-calls
+
 import re
 from typing import Any
 
@@ -10,8 +12,6 @@ from ligui.chat.commands import COMMANDS
 from ligui.kernel.magics import register
 
 _PYTHON = re.compile(r"\A\s*%%py(?=\s|\Z)")
-
-Reply = dict[str, Any]
 
 
 class LiguiKernel(IPythonKernel):
@@ -42,7 +42,7 @@ class LiguiKernel(IPythonKernel):
         user_expressions: dict[str, str] | None = None,
         allow_stdin: bool = False,
         **options: Any,
-    ) -> Reply:
+    ) -> Any:
         # Here and not in a transformer, which also sees the body of `%%time`. What a front end runs
         # for itself stays out of the history, and is Python.
         if store_history and not silent and code.strip():
@@ -57,7 +57,7 @@ class LiguiKernel(IPythonKernel):
             return super().do_complete(_as_python(code), cursor_pos)
         word, found = self._cells.completions(code[:cursor_pos])
         start = cursor_pos - len(word)
-        span = {"start": start, "end": cursor_pos, "type": "keyword" if code.startswith("/") else "instance"}
+        span = {"start": start, "end": cursor_pos, "type": "command" if code.startswith("/") else "instance"}
         kinds = [span | {"text": text, "signature": purpose} for text, purpose in found.items()]
         reply = {"status": "ok", "matches": list(found), "cursor_start": start, "cursor_end": cursor_pos}
         return reply | {"metadata": {"_jupyter_types_experimental": kinds}}

@@ -92,12 +92,12 @@ def _install(shell: Any) -> Cells:
         """Send the text to the model, or run its slash commands. `%ligui /help` lists them."""
         cells.run(f"{line}\n{cell}")
 
-    @context_matcher(identifier="ligui")
+    @context_matcher(identifier="ligui")  # type: ignore[untyped-decorator]
     def complete(context: CompletionContext) -> SimpleMatcherResult:
         if not context.full_text.startswith(("%%ligui", "%ligui")):
             return {"completions": []}
         word, found = cells.completions(context.text_until_cursor.removeprefix("%ligui").lstrip())
-        offers = [SimpleCompletion(text, type="keyword") for text in found]
+        offers = [SimpleCompletion(text) for text in found]
         return {"completions": offers, "matched_fragment": word, "suppress": True}
 
     shell.register_magic_function(ligui, "line_cell")

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ligui.core.approval import Proposal
+from ligui.core.elements import printable
 from ligui.core.events import Outcome, Step
 from ligui.views.figures import counted, duration
 from ligui.views.notebook.markup import diff_card, visible
@@ -31,6 +32,7 @@ _SIGNS = {Outcome.OK: ("✓", "good"), Outcome.SKIPPED: ("·", "quiet"), Outcome
 
 
 def text(words: str, style: str = "") -> Text:
+    """With invisible characters spelt out, since a person may be about to approve it."""
     return Text(visible(words), style, overflow="fold")
 
 
@@ -48,13 +50,31 @@ def indented(body: RenderableType) -> Padding:
 
 def said(words: str) -> RenderableType:
     """What the person wrote."""
-    return hanging("›", "brand", text(words, "bold"))
+    return hanging("›", "brand", Text(printable(words), "bold", overflow="fold"))
 
 
-def keys(offers: Iterable[tuple[str, str]]) -> Text:
-    # No-break spaces keep each key beside its meaning when the line wraps.
-    pairs = [(key, f" {visible(meaning)}".replace(" ", "\xa0")) for key, meaning in offers]
-    return Text("   ").join(Text.assemble((key, "key"), (meaning, "quiet")) for key, meaning in pairs)
+class Flow:
+    """Pieces in a row, which wraps only between them."""
+
+    def __init__(self, pieces: Iterable[Text], separator: str) -> None:
+        self._pieces, self._separator = list(pieces), Text.assemble((separator, "quiet"))
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        line, *others = self._pieces
+        for piece in others:
+            longer = Text.assemble(line, self._separator, piece)
+            if longer.cell_len > options.max_width:
+                yield line
+            line = piece if longer.cell_len > options.max_width else longer
+        yield line
+
+
+def key(name: str, meaning: str) -> Text:
+    return Text.assemble((name, "key"), text(f" {meaning}", "quiet"))
+
+
+def keys(offers: Iterable[tuple[str, str]]) -> Flow:
+    return Flow((key(*offer) for offer in offers), "   ")
 
 
 def table(rows: Sequence[Sequence[str]]) -> RenderableType:
@@ -81,7 +101,7 @@ class _Prose(Markdown):
 def prose(markdown: str) -> RenderableType:
     """A link shows its address, since its words may say anything."""
     drawn = _Prose("", code_theme="ansi_light" if IS_LIGHT else "ansi_dark", hyperlinks=False)
-    drawn.parsed = PARSER.parse(visible(markdown.replace("\r\n", "\n")))
+    drawn.parsed = PARSER.parse(printable(markdown.replace("\r\n", "\n")))
     return indented(drawn)
 
 
@@ -109,7 +129,7 @@ def step_card(step: Step, *, whole: bool, diff_seen: bool) -> RenderableType:
 
 
 def _output(output: str, limit: int, *, wrap: bool) -> Text:
-    lines = output.strip().splitlines()
+    lines = [line for line in output.strip().splitlines() if limit == WHOLE or line.strip()]
     more = [f"… {counted(len(lines) - limit, 'more line')}"] if len(lines) > limit + 1 else lines[limit:]
     shown = visible("\n".join([*lines[:limit], *more]))
     return Text(shown, "quiet", no_wrap=not wrap, overflow="fold" if wrap else "ellipsis")
@@ -126,7 +146,8 @@ def diff(unified: str, limit: int) -> RenderableType:
         overflow="fold",
     )
     grid = Table.grid(expand=True)
-    grid.add_column(justify="right", no_wrap=True)
+    digits = len(str(max((number or 0 for row in card["rows"] for number in row[1:3]), default=0)))
+    grid.add_column(width=digits + 4, no_wrap=True)
     grid.add_column(ratio=1, overflow="fold")
     for position, (kind, old, new, line) in enumerate(card["rows"]):
         if kind in ("hunk", "note"):
@@ -135,7 +156,7 @@ def diff(unified: str, limit: int) -> RenderableType:
             continue
         sign, ink = signs.get(kind, (" ", muted))
         body = _colored(code, line) if position < _COLORED_ROWS else Text(line)
-        grid.add_row(Text(f" {old if new is None else new} {sign}\xa0", ink), body, style=f"row.{kind}")
+        grid.add_row(Text(f" {old if new is None else new:>{digits}} {sign}", ink), body, style=f"row.{kind}")
     if card["more"]:
         grid.add_row("", Text(f"… {counted(card['more'], 'more line')}", muted), style="row.kept")
     return Group(Padding(title, 0, style="row.title"), grid)
@@ -158,7 +179,9 @@ def proposal_card(proposal: Proposal) -> RenderableType:
         parts.append(hanging("!", "care", text(proposal.caution, "care")))
     if proposal.diff:
         parts.append(diff(proposal.diff, WHOLE))
-    parts += [Text(f"then {number}. ", "quiet") + text(step) for number, step in enumerate(proposal.upcoming, 2)]
+    parts += [
+        Text.assemble((f"then {number}. ", "quiet"), text(step)) for number, step in enumerate(proposal.upcoming, 2)
+    ]
     return framed(f"Needs approval · {proposal.effect.value}", Group(*parts))
 
 

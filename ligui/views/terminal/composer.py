@@ -29,7 +29,7 @@ from ligui.views.terminal.view import TerminalView
 
 KEYS = (
     ("Enter", "Send. While a turn runs, steer it"),
-    ("Tab", "Complete a command. While a turn runs, queue the message for after it"),
+    ("Tab", "Complete a command. While a turn runs, queue the message"),
     ("Alt+Enter, Ctrl+J", "Start a new line"),
     ("Esc", "Stop the turn. Twice when none runs, /rewind"),
     ("Ctrl+P", "Pause the turn"),
@@ -151,21 +151,15 @@ class Composer(Dock):
         return grid
 
     def _status(self) -> RenderableType:
-        figures, offers = self._figures, [("/help", "commands and keys")]
+        figures, hint = [self.model, *self._figures], cards.key("/help", "commands and keys")
         if self._turn and self._turn.transcript:
-            figures = [
-                duration(max(1, time.time() - self._turn.stage.record.started)),
-                *self._turn.transcript.figures(),
-            ]
-            offers = [("Enter", "steer"), ("Tab", "queue")] if self._draft.text else [("Esc", "stop")]
-        approval = Text(f"approval {self.approval}", "bold yellow" if self.approval == "auto" else "quiet")
-        facts = Text("", no_wrap=True, overflow="ellipsis").join(
-            [approval, *(cards.text(f" · {fact}", "quiet") for fact in [self.model, *figures])]
-        )
-        grid = Table.grid(padding=(0, 2), expand=True)
-        grid.add_column(ratio=1)
-        grid.add_row(facts, cards.keys(offers))
-        return grid
+            seconds = max(1, time.time() - self._turn.stage.record.started)
+            figures = [duration(seconds), *self._turn.transcript.figures()]
+            hint = cards.key("Tab", "queue") if self._draft.text else cards.key("Esc", "stop")
+        approval = (f"approval {self.approval}", "bold yellow" if self.approval == "auto" else "quiet")
+        facts = Text.assemble(approval, cards.text(" · ".join(["", *figures]), "quiet"))
+        facts.truncate(max(1, self.screen.console.width - hint.cell_len - 5), overflow="ellipsis", pad=True)
+        return Text.assemble(facts, "  ", hint, no_wrap=True)
 
     def _bind_writing(self) -> None:
         writing = ~self.asking

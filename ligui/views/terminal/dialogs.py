@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from rich.console import Group
+
 from ligui.core.approval import Decision, Proposal, Question, Verdict
 from ligui.core.control import Control
 from ligui.views.terminal import cards
@@ -21,7 +23,7 @@ async def decide(dock: Dock, proposal: Proposal) -> Decision:
     if proposal.scope:
         verdicts["allow"] = Verdict.ALLOW_SCOPE
         offers.append(("allow", f"input to {proposal.scope} for this run"))
-    offers += [("e", "edit"), ("n", "reject"), ("other words", "reject with that note"), ("Esc", "stop")]
+    offers += [("e", "edit"), ("n", "reject"), ("a note", "reject with it"), ("Esc", "stop")]
     ask = Ask("Approve?", cards.proposal_card(proposal), cards.keys(offers))
     while (answer := await dock.read(ask)) is not None:
         word = answer.strip().lower()
@@ -46,7 +48,7 @@ async def _edited(dock: Dock, arguments: dict[str, Any]) -> dict[str, Any] | Non
             problem = "The arguments must be a JSON object."
         except ValueError as error:
             problem = f"This is not JSON: {error}."
-        ask = Ask(ask.label, hint=cards.text(f"{problem}\n", "bad") + hint, text=written, expected=True)
+        ask = Ask(ask.label, hint=Group(cards.text(problem, "bad"), hint), text=written, expected=True)
     return None
 
 
@@ -61,7 +63,7 @@ async def answer(dock: Dock, question: Question, control: Control) -> str:
 
 
 async def hold(dock: Dock, reason: str, control: Control) -> None:
-    hint = cards.keys([("Enter", "resume"), ("other words", "tell the model, and resume"), ("Esc", "stop")])
+    hint = cards.keys([("Enter", "resume"), ("a message", "resume with it"), ("Esc", "stop")])
     message = await dock.read(Ask("Paused", cards.hanging("‖", "care", cards.text(reason, "care")), hint))
     if message is None:
         control.stop()

@@ -110,13 +110,14 @@ class Dock:
         return await self._reading
 
     async def _read(self, ask: Ask) -> str | None:
+        card = ask.card and await asyncio.to_thread(self.screen.inert, ask.card)  # A long diff takes a while.
         async with _keyboard, self.opened() as running:
             while not ask.expected and (left := self._last_key + self.patience() - time.monotonic()) > 0:
                 await asyncio.sleep(left)
                 await asyncio.sleep(0.01)  # Keys that came while the loop was busy are heard first.
             ask.answer = asyncio.get_running_loop().create_future()
-            if ask.card:
-                self.screen.show("", ask.card)
+            if card:
+                self.screen.show("", card)
             self._put(ask)
             try:
                 either: list[asyncio.Future[str | None] | asyncio.Future[None]] = [ask.answer, running]
@@ -151,6 +152,7 @@ class Dock:
         self.bindings.add("escape", filter=self.asking)(lambda _: self._answer(None))
         self.bindings.add("c-d", filter=self.asking)(lambda _: self._answer(None))
         self.bindings.add("c-c")(self._interrupt)
+        self.bindings.add("c-z")(lambda event: event.app.suspend_to_background())
         self.bindings.add("up", filter=choosing)(lambda _: self._move(-1))
         self.bindings.add("down", filter=choosing)(lambda _: self._move(1))
 
@@ -166,11 +168,12 @@ class Dock:
         first = max(0, min((ask.selected or 0) - _OPTIONS_SHOWN // 2, len(ask.options) - _OPTIONS_SHOWN))
         for index, option in list(enumerate(ask.options))[first : first + _OPTIONS_SHOWN]:
             chosen = index == ask.selected
-            row = Text(f"{index + 1}. ", "quiet") + cards.text(option, "not dim bold" if chosen else "not dim")
+            row = Text.assemble((f"{index + 1}. ", "quiet"), cards.text(option, "bold" if chosen else ""))
             rows.append(cards.hanging("›" if chosen else "", "brand", row))
         if (unseen := len(ask.options) - len(rows)) > 0:
             rows.append(cards.hanging("", "", Text(f"… {unseen} more", "quiet")))
-        return Group(*rows, cards.indented(ask.hint or ""))
+        gap = [] if ask.card else [""]
+        return Group(*gap, *rows, cards.indented(ask.hint or ""))
 
     def _enter(self, _event: KeyPressEvent) -> None:
         assert self._ask

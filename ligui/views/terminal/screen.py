@@ -69,8 +69,8 @@ class Screen:
         self._marks = 0
 
     def show(self, *parts: RenderableType) -> None:
-        """Add to the transcript."""
-        drawn = [self.inert(part) for part in parts]
+        """Add to the transcript. `Segments` are what `inert` has made already."""
+        drawn = [part if isinstance(part, Segments) else self.inert(part) for part in parts]
         self.make_room()
         with self.console:
             for segments in drawn:

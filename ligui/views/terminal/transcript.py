@@ -110,7 +110,7 @@ class Transcript:
         if done:
             self._show_prose(news)
         style = "good" if done else "bad" if ending.status is events.Status.FAILED else "care"
-        figures = ["", duration(self._record.seconds), *self.figures(), self._record.id]
-        unbroken = " · ".join(figure.replace(" ", "\xa0") for figure in figures)
-        line = Text.assemble((ending.status.replace("_", " ").capitalize(), style), (unbroken, "quiet"))
+        figures = [duration(self._record.seconds), *self.figures(), self._record.id]
+        status = Text(ending.status.replace("_", " ").capitalize(), style)
+        line = cards.Flow([status, *(Text(figure, "quiet") for figure in figures)], " · ")
         self._show(cards.hanging("■", style, Group(line, cards.text(news)) if news and not done else line))
