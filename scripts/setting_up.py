@@ -13,7 +13,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
 TO_RUN = """
-    xvfb openbox dbus at-spi2-core libxcb1 x11-xkb-utils xdg-utils chromium mousepad
+    xvfb openbox dbus at-spi2-core libxcb1 x11-xkb-utils xdg-utils chromium chromium-headless-shell mousepad
     fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji adwaita-icon-theme
 """.split()  # noqa: SIM905
 TO_TEST = """
@@ -44,7 +44,9 @@ def _install_system_packages(packages: list[str]) -> None:
     if not shutil.which("apt-get"):
         print("Install your system's equivalents of these Debian packages:", " ".join(packages))
         return
-    wanted = [name for name in packages if name != "chromium" or not _is_ubuntu()]  # Ubuntu has it only as a snap.
+    wanted = [
+        name for name in packages if not name.startswith("chromium") or not _is_ubuntu()
+    ]  # Ubuntu has it only as a snap.
     if not shutil.which("npm") and "tmux" in packages:
         wanted += ["nodejs", "npm"]
     if subprocess.call([sys.executable, "-c", "import ensurepip"], stderr=subprocess.DEVNULL):

@@ -11,10 +11,10 @@ def checks() -> list[Check]:
         client = open_model()
     except MissingCredential as error:
         detail, _, mend = str(error).partition(". ")
-        return [Check("model", False, detail, mend)]
+        return [Check("Model", False, f"{detail}; only an agent needs one", mend, optional=True)]
     except UsageError as error:
-        return [Check("model", False, str(error), "Correct that setting, then run: ligui models")]
-    found = [Check("model", True, f"{client.name}; to try it, run: ligui models test")]
+        return [Check("Model", False, str(error), "Correct that setting, then run: ligui models")]
+    found = [Check("Model", True, f"{client.name}; to try it, run: ligui models test")]
     if others_can_read():
-        found.append(Check("saved keys", False, "other users can read them", f'chmod 600 "{credentials_path()}"'))
+        found.append(Check("Saved keys", False, "other users can read them", f'chmod 600 "{credentials_path()}"'))
     return found

@@ -44,7 +44,7 @@ class Equipment:
             return self
         source = browser.toolset if browser else browser_toolset(headless=True)
         if browser is None and not (source.profile and source.profile.folder.exists()):
-            return self
+            return replace(self, browser=self.browser | {"logins": {}})
         try:
             return replace(self, browser=self.browser | {"logins": runtime.block(source.logins())})
         finally:
