@@ -18,6 +18,7 @@ from tests.support.basics import REPOSITORY, need, wait_until
 from tests.support.wine_cache import CACHE, PREFIX, PYTHON, with_wine
 
 _QUIET = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+_REPLACE = ("--force-reinstall", "--no-compile")
 _SETTINGS = {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
@@ -26,6 +27,15 @@ _SETTINGS = {
     "LANG": "C.UTF-8",
     "PATH": "/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/bin",
 }
+# Wine sees monitors that xrandr has declared only through Xinerama.
+_REGISTRY = r"""
+[Software\\Wine\\X11 Driver]
+"UseXRandR"="N"
+"UseXVidMode"="N"
+
+[Control Panel\\Desktop]
+"LogPixels"=dword:{dpi:08x}
+"""
 
 
 class Wine:
@@ -35,6 +45,24 @@ class Wine:
     def run(self, *command, timeout=300, **options):
         command = with_wine(*command, shared=[self.folder])
         return subprocess.run(command, env=self.environment, cwd=self.folder, timeout=timeout, **options)
+
+    def boot(self, dpi=96, monitors=()):
+        """`monitors` are parts of the display as xrandr spells them, the main one first."""
+        self.shut_down()
+        for number, area in enumerate(monitors):
+            command = [need("xrandr"), "--setmonitor", f"M{number}", area]
+            subprocess.run([*command, "none" if number else "screen"], env=self.environment, check=True, **_QUIET)
+        if not (PREFIX / "user.reg").exists():
+            self.run("wine", "wineboot", "--init", check=True, **_QUIET)
+            self.shut_down()
+        with (PREFIX / "user.reg").open("a") as registry:
+            registry.write(_REGISTRY.format(dpi=dpi))
+        self.run("wineserver", "--persistent", check=True, **_QUIET)
+        self.run("wine", "wineboot", check=True, **_QUIET)
+
+    def shut_down(self):
+        for option in ("--kill", "--wait"):
+            self.run("wineserver", option, **_QUIET)
 
     def python(self, *arguments, timeout=1200):
         """Output goes to a file: Wine's services inherit it, and would hold a pipe open."""
@@ -61,10 +89,8 @@ def wine_session(size="1280x800"):
         environment = _SETTINGS | {"HOME": str(folder), "DISPLAY": stack.enter_context(_display(size))}
         environment["LIGUI_TEST_PERSON"] = str(stack.enter_context(_person(environment)))
         wine = Wine(folder, environment)
-        wine.run("wineserver", "--kill", **_QUIET)
-        stack.callback(wine.run, "wineserver", "--kill", **_QUIET)
-        wine.run("wineserver", "--persistent", check=True, **_QUIET)
-        wine.run("wine", "wineboot", check=True, **_QUIET)
+        stack.callback(wine.shut_down)
+        wine.boot()
         _lay_out(wine)
         yield wine
 
@@ -78,9 +104,7 @@ def _lay_out(wine):
     wine.environment["LIGUI_TEST_PROGRAMS"] = f"Z:{build_programs(wine.folder / 'programs')}"
     wine_cache.uv("build", "--wheel", "--no-build-isolation", "--python", sys.executable, "--out-dir", wine.folder)
     [wheel] = wine.folder.glob("*.whl")
-    installed = wine.python(
-        "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile", "--force-reinstall", wheel.name
-    )
+    installed = wine.python("-m", "pip", "install", "--no-index", "--no-deps", *_REPLACE, wheel.name)
     assert installed.returncode == 0, installed.stdout
 
 

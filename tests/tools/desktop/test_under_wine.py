@@ -11,19 +11,27 @@ from tests.support.wine_session import wine_session
 
 HERE = Path(__file__).parent
 INNER = [*sorted(HERE.glob("windows/test_*.py")), HERE / "windows_mcp" / "test_client.py"]
+ON_TWO_MONITORS = HERE / "windows" / "test_monitors.py"
 
 pytestmark = [pytest.mark.timeout(2400), pytest.mark.skipif(sys.platform != "linux", reason="Wine runs on Linux")]
 
 
 @pytest.fixture(scope="module")
 def cases():
-    """One run for all the files, since Python is slow to start there."""
+    """One run for each arrangement of the screen, since Python is slow to start there."""
     with wine_session() as wine:
-        files = [path.relative_to(REPOSITORY) for path in INNER]
-        done = wine.python("-m", "pytest", "--junitxml=report.xml", "--tb=short", "--durations=8", *files, timeout=1800)
-        print(done.stdout)
-        assert (wine.folder / "report.xml").exists(), done.stdout
-        return list(ElementTree.parse(wine.folder / "report.xml").iter("testcase"))
+        plain = run_pytest(wine, [path for path in INNER if path != ON_TWO_MONITORS])
+        wine.boot(dpi=168, monitors=["1000/300x700/200+280+100", "280/80x800/230+0+0"])
+        return plain + run_pytest(wine, [ON_TWO_MONITORS])
+
+
+def run_pytest(wine, files):
+    report = wine.folder / f"{files[0].stem}.xml"
+    names = [path.relative_to(REPOSITORY) for path in files]
+    done = wine.python("-m", "pytest", f"--junitxml={report.name}", "--tb=short", "--durations=8", *names)
+    print(done.stdout)
+    assert report.exists(), done.stdout
+    return list(ElementTree.parse(report).iter("testcase"))
 
 
 @pytest.mark.parametrize("path", INNER, ids=lambda path: path.stem)

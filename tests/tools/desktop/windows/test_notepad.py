@@ -53,5 +53,6 @@ def test_a_run_is_kept_and_replayed_in_another_process_with_another_value(deskto
     saved = notepad("order.txt")
     desktop.window("move", x=240, y=160)
     replay = ligui_command("replay", tmp_path / "order.yaml", "--param", "customer=博 Bo")
-    assert replay.returncode == 0, replay.stdout + replay.stderr
+    # Wine's Notepad shows no sign of a save, so only the file can say that it worked.
+    assert replay.stdout.startswith(("done", "unverified")), replay.stdout + replay.stderr
     assert wait_until(lambda: saved() == "Order for 博 Bo")

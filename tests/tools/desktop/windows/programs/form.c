@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { NOTES = 101, PASSWORD, AGREE, SAVE, ROWS, COLOUR, GET_IME_OPEN = 5, SET_IME_OPEN = 6 };
+enum { NOTES = 101, PASSWORD, AGREE, SAVE, ROWS, COLOUR, TINY, GET_IME_OPEN = 5, SET_IME_OPEN = 6 };
 
 LRESULT provide(HWND window, WPARAM flags, LPARAM object);
 
@@ -25,6 +25,7 @@ static LRESULT CALLBACK on_message(HWND window, UINT message, WPARAM first, LPAR
     if (message == WM_GETOBJECT && has_provider) return provide(window, first, second);
     if (message == WM_COMMAND && first == SAVE) fprintf(events, "saved\n");
     if (message == WM_COMMAND && first == MAKEWPARAM(COLOUR, CBN_SELCHANGE)) fprintf(events, "colour\n");
+    if (message == WM_COMMAND && first == TINY) fprintf(events, "tiny\n");
     if (message == WM_SETFOCUS && !has_provider) SetFocus(GetDlgItem(window, NOTES));
     if (message == WM_DESTROY) PostQuitMessage(0);
     return DefWindowProcW(window, message, first, second);
@@ -44,6 +45,7 @@ static void add_controls(HWND window) {
     add(window, L"Button", L"同意", BS_AUTOCHECKBOX, (RECT){10, 210, 100, 234}, AGREE);
     add(window, L"Button", L"&Save", 0, (RECT){110, 210, 200, 240}, SAVE);
     add(window, L"Button", L"Undo", WS_DISABLED, (RECT){210, 210, 300, 240}, 0);
+    add(window, L"Button", L"", 0, (RECT){312, 218, 324, 230}, TINY);
     HWND rows = add(window, L"ListBox", L"", WS_VSCROLL | WS_BORDER, (RECT){340, 28, 500, 170}, ROWS);
     for (int row = 1; row <= 40; row++) {
         wchar_t name[16];
