@@ -27,7 +27,9 @@ def rewind(chat: Chat, answer: str = "") -> None:
     if not (answer or front.confirm("Rewind the last turn?")):
         front.say("Nothing was rewound.")
         return
-    chat.agent.conversation = conversation.before_last_turn()
+    chat.agent.conversation = fork = conversation.before_last_turn()
+    if fork.turns:
+        fork.save()
     if checkpoint and (left := checkpoint.restore()):
         front.say("These were left as they are:")
         front.table([(_name(path, checkpoint), reason) for path, reason in left.items()][:_LISTED])
