@@ -60,7 +60,8 @@ def _start(folder: Path, size: str) -> dict[str, str]:
     }
     os.environ.update(environment)
     openbox = ["openbox", "--sm-disable", "--config-file", str(_SETTINGS / "openbox.xml")]
-    _spawn(folder, openbox, XDG_CACHE_HOME=str(folder))
+    # Without an empty compose table, openbox parses thousands of sequences at every change of the keymap.
+    _spawn(folder, openbox, XDG_CACHE_HOME=str(folder), XCOMPOSEFILE=os.devnull)
     _start_bus(folder)
     return environment
 
