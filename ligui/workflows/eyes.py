@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
 from ligui.core.caller import Caller
+from ligui.core.elements import Place
 from ligui.core.errors import TargetError
 from ligui.core.screenshot import Screenshot
 from ligui.core.tool import Action, Arguments, Effect, Fill, Result, Tool, Toolset
@@ -31,21 +32,23 @@ class Eyes(Toolset):
         # For a caller that cannot see, a window with no tree is read by OCR.
         self._reader = Caller(kind="workflow", sees=False).join(caller)
 
-    async def snapshot(self, surface: str, *, everything: bool = False) -> Snapshot:
+    async def snapshot(self, surface: str, window: Place | None = None, *, everything: bool = False) -> Snapshot:
+        """Of `window` for as long as that is open, and else of what is in front."""
         scene = await self._surfaces[surface].open()
-        return await scene.snapshot(self._reader, everything=everything)
+        within = window if window and await scene.frame_of(window) else None
+        return await scene.snapshot(self._reader, within, everything=everything)
 
     async def picture(self, surface: str) -> Screenshot | None:
         scene = self._surfaces[surface].scene
         return await scene.picture(self._caller) if scene else None
 
-    async def until(self, surface: str, judge: Callable[[Snapshot], T], *, everything: bool = False) -> T:
+    async def until(self, surface: str, judge: Callable[[Snapshot], T], **how: Any) -> T:
         """`judge` raises `TargetError` for "not yet". The last such error comes through when time is up."""
         deadline, pause = time.monotonic() + self._caller.wait, _FIRST_POLL
         while True:
             is_late = time.monotonic() >= deadline
             try:
-                return judge(await self._caller.control.guard(self.snapshot(surface, everything=everything)))
+                return judge(await self._caller.control.guard(self.snapshot(surface, **how)))
             except TargetError:
                 if is_late:
                     raise

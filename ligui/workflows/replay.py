@@ -9,7 +9,7 @@ from typing import Any
 
 from ligui.core.approval import Approver, Question
 from ligui.core.caller import Caller
-from ligui.core.elements import quote
+from ligui.core.elements import Place, quote
 from ligui.core.errors import Delivery, ModelError, NobodyToAsk, TargetError, TargetNotFound, ToolError
 from ligui.core.events import Notice, Outcome, RunFinished, Status
 from ligui.core.screenshot import Screenshot
@@ -68,6 +68,7 @@ class Replay:
         self._wait = caller.wait
         self._entries = Entries()
         self._step: Act | None = None
+        self._window: Place | None = None
         self._has_typed = course.position > 0
         self._sent: list[tuple[Stop, str]] = []
 
@@ -161,8 +162,11 @@ class Replay:
                 raise _Stale(witness.statement)
             return Result("It does.")
 
+        # A text is not gone just because an error's dialog has come in front of it.
+        window = self._window if condition.gone and stop.surface == "desktop" else None
+        look = partial(self._eyes.until, stop.surface, judge, window=window)
         with suppress(_Stale):
-            await self._look("check", f"Check that {wanted}", partial(self._eyes.until, stop.surface, judge))
+            await self._look("check", f"Check that {wanted}", look)
 
     async def _read(self, stop: Stop, step: Read) -> None:
         name = step.read.into
@@ -219,6 +223,7 @@ class Replay:
             self._entries.verify(shown)
         await self._begin_input(step, shown)
         self._sent.append((self._stop, action.summary))
+        self._window = action.place if step.surface == "desktop" else self._window
         moves_on = str(step.arguments.get("key")).casefold() == "tab"
         if (
             not (moves_on or stays_in_form(element))

@@ -20,10 +20,12 @@ notes, status, save = Gtk.TextView(height_request=60), Gtk.Label(label="Ready"),
 
 
 def store():
+    if layout.get("refuses"):
+        return Gtk.MessageDialog(transient_for=window, title="Error", text="No stock").show()
     order = {name: entry.get_text() for name, entry in entries.items()} | {"Notes": notes.get_buffer().props.text}
     with (folder / "orders.jsonl").open("a", encoding="utf-8") as file:
         print(json.dumps(order), file=file)
-    status.set_text(f"Saved for {order['Customer']}")
+    return Gtk.main_quit() if layout.get("quits") else status.set_text(f"Saved for {order['Customer']}")
 
 
 rows = [*entries.items(), ("Notes", notes)]

@@ -104,6 +104,18 @@ def test_text_that_tabbed_through_the_form_follows_its_fields(gtk_for_python, de
     assert wait_until(lambda: app.orders) == [{"Street": "", "City": "Oslo", "Customer": "Bob", "Notes": ""}]
 
 
+def test_a_form_that_closes_is_done_but_one_behind_an_error_is_not(gtk_for_python, desktop, tmp_path):
+    app = App(tmp_path)
+    app.lay_out(quits=True)
+    ready = do("wait_for", role="button", name="Save", timeout=60)
+    closed = do("wait_for", title="Orders", gone=True, timeout=60)
+    flow = record([app.launch, ready, do("click", role="button", name="Save"), closed], desktop=desktop)
+    assert flow.run(desktop=desktop, wait=30).status == "done"
+    app.lay_out(refuses=True)
+    with pytest.raises(WorkflowHalted, match="no longer shows"):
+        flow.run(desktop=desktop, wait=2)
+
+
 def test_as_plain_python(recorded, desktop):
     app, flow = recorded
     app.lay_out()
