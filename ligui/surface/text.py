@@ -48,7 +48,7 @@ def line(element: Element, space: Space | None = None) -> str:
 
 def heading(snapshot: Snapshot) -> str:
     place = snapshot.place
-    return f"Page {_clipped(place.title)} at {_clipped(place.url)}" if place.url else f"Window: {place}"
+    return f"Page {_clipped(place.title)} at {_clipped(place.url)}" if place.url else f"Window: {str(place) or 'none'}"
 
 
 def render(snapshot: Snapshot, *, start: int = 0, cap: int = TEXT_CAP, space: Space | None = None) -> str:
