@@ -1,13 +1,15 @@
 """Tools that type, fill in forms, press keys and hand over files."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from playwright.async_api import Error
 
-from ligui.core.elements import Place, quote
-from ligui.core.errors import BadArguments, Delivery, StaleTarget, ToolError
+from ligui.core.elements import FIELD_ROLES, Locator, Place, quote
+from ligui.core.errors import AmbiguousTarget, BadArguments, Delivery, StaleTarget, ToolError
 from ligui.core.tool import Action, Fill, Result
+from ligui.surface import matching
 from ligui.surface.targets import Target
 from ligui.tools.browser import arguments, pointer
 from ligui.tools.browser.fields import Field, strike
@@ -28,7 +30,7 @@ async def type_text(stage: Stage, args: arguments.Type) -> Action:
     ending = " and press Enter" if args.submit else ""
     if args.aim is None:
         return await _type_at_focus(stage, args, f"Type {quote(args.text)}{ending}")
-    target = await stage.target(args.aim)
+    target = await _field(stage, args.aim)
 
     async def send(fill: Fill) -> Result:
         remark = await Field(stage, target).write(fill(args.text), slowly=args.slowly)
@@ -51,7 +53,7 @@ async def fill_form(stage: Stage, args: arguments.FillForm) -> Action:
     values = [str(field.value).lower() if isinstance(field.value, bool) else field.value for field in args.fields]
     for value in values:
         _check_text(value, arguments.LONGEST_TEXT)
-    found = [await stage.target(field.aim) for field in args.fields]
+    found = [await _field(stage, field.aim) for field in args.fields]
     places = [await stage.receiving(target) for target in found]
     if len({place.site for place in places}) > 1:
         raise BadArguments("These fields belong to different sites. Fill each site's in a call of its own.")
@@ -75,7 +77,7 @@ async def fill_form(stage: Stage, args: arguments.FillForm) -> Action:
 
 
 async def select_option(stage: Stage, args: arguments.SelectOption) -> Action:
-    target = await stage.target(args.aim)
+    target = await _field(stage, args.aim)
 
     async def send(fill: Fill) -> None:
         await Field(stage, target).select([fill(value) for value in args.values])
@@ -166,12 +168,26 @@ async def _type_at_focus(stage: Stage, args: arguments.Type, summary: str) -> Ac
     return await stage.action(summary, send, found, place=place, typed=[(args.text, place)], keeps_focus=True)
 
 
+async def _field(stage: Stage, aim: str | Locator | None) -> Target:
+    """A name that a field shares with a heading or a column means the field."""
+    try:
+        return await stage.target(aim)
+    except AmbiguousTarget:
+        if not isinstance(aim, Locator) or aim.role:
+            raise
+        elements = (await stage.scene.snapshot(stage.caller)).elements
+        roles = FIELD_ROLES & {element.role for element in matching.matches(aim, elements)}
+        if len(roles) != 1:
+            raise
+        return await stage.target(replace(aim, role=min(roles)))
+
+
 async def _put(stage: Stage, target: Target, given: arguments.FormField, value: str, place: Place) -> str:
     """Filling one field may make the page draw the others anew. The new one stands for the old."""
     try:
         return await Field(stage, target).put(value)
     except StaleTarget:
-        again = await stage.target(lasting(given.aim, target) or element_of(target).ref)
+        again = await _field(stage, lasting(given.aim, target) or element_of(target).ref)
         if (await stage.receiving(again)).site != place.site:
             raise
         return await Field(stage, again).put(value)

@@ -203,3 +203,9 @@ def test_uploads(pilot, browser, site, tmp_path):
     browser.file_upload(file, name="File")
     browser.click(name="Send")
     assert [b"the content" in visit.body for visit in site.visits if visit.method == "POST"] == [True, True]
+
+
+def test_a_name_shared_with_a_column_means_the_field(browser, site):
+    browser.navigate(site.page("<input aria-label=Town><table><tr><th>Town</table>"))
+    browser.fill_form({"Town": "Wuxi"})
+    assert browser.page.input_value("input") == "Wuxi"
