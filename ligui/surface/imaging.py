@@ -1,6 +1,7 @@
 """From raw pixels to the picture that is sent, and masking."""
 
 import io
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from ligui.core.screenshot import Screenshot
 
 _JPEG_QUALITY = 80
 _MASK_COLOUR = (40, 40, 40)
+_scratch = threading.local()
 
 
 def encode_bgrx(pixels: bytes | memoryview, region: Box, size: tuple[int, int]) -> Screenshot:
@@ -37,14 +39,22 @@ def mask(shot: Screenshot, boxes: Sequence[Box]) -> Screenshot:
     return replace(shot, source=_jpeg(image), media_type="image/jpeg")
 
 
-def _resized(pixels: bytes | memoryview, size: tuple[int, int], new_size: tuple[int, int]) -> bytes:
+def _resized(pixels: bytes | memoryview, size: tuple[int, int], new_size: tuple[int, int]) -> memoryview:
+    """Good until this thread's next call. Fresh memory for each picture would add a tenth to the time."""
     from cykooz_resizer import FilterType, ResizeAlg, ResizeOptions, Resizer
 
-    # CMYK is the one mode of four plain channels that Pillow reads in place and the resizer accepts.
-    source = Image.frombuffer("CMYK", size, pixels, "raw", "CMYK", 0, 1)  # type: ignore[arg-type]
-    resized = Image.new("CMYK", new_size, None)
-    Resizer().resize_pil(source, resized, ResizeOptions(ResizeAlg.convolution(FilterType.catmull_rom)))
-    return resized.tobytes()
+    length = new_size[0] * new_size[1] * 4
+    if len(getattr(_scratch, "pixels", b"")) < length:
+        _scratch.pixels, _scratch.resizer = memoryview(bytearray(length)), Resizer()
+    resized: memoryview = _scratch.pixels[:length]
+    bicubic = ResizeOptions(ResizeAlg.convolution(FilterType.catmull_rom))
+    _scratch.resizer.resize_pil(_in_place(pixels, size), _in_place(resized, new_size), bicubic)
+    return resized
+
+
+def _in_place(pixels: bytes | memoryview, size: tuple[int, int]) -> Image.Image:
+    # CMYK is the one mode of four plain channels that Pillow does not copy and the resizer accepts.
+    return Image.frombuffer("CMYK", size, pixels, "raw", "CMYK", 0, 1)  # type: ignore[arg-type]
 
 
 def _jpeg(image: Image.Image) -> bytes:
