@@ -149,10 +149,10 @@ class Notebook:
     def execute(self, code, expression="None"):
         """Run code outside any cell, once the kernel is free, and return the value of `expression`."""
         request = {"code": code, "user_expressions": {"value": f"__import__('json').dumps({expression})"}}
-        reply = self.page.evaluate(
-            f"async request => (await {_PANEL}.sessionContext.session.kernel.requestExecute(request).done).content",
-            request,
-        )
+        send = f"async request => (await {_PANEL}.sessionContext.session.kernel.requestExecute(request).done).content"
+        # For a moment after a cell has failed, a kernel runs nothing.
+        while (reply := self.page.evaluate(send, request))["status"] == "aborted":
+            pass
         return value_of(reply)
 
     def value(self, expression):

@@ -58,6 +58,7 @@ def test_a_run_with_both_surfaces_shows_the_one_in_use_or_the_one_chosen(nb, jup
 
 
 def test_an_agent_cannot_operate_the_notebook_on_its_own_screen(nb, jupyter):
+    nb.execute("d.launch('mousepad')")
     on_screen = {"headless": False, "executable_path": need_browser(), "env": os.environ | nb.value("d.environment")}
     with closing(jupyter.browser.browser_type.launch(**on_screen)) as browser:
         shared = jupyter.reopen(nb.path.name, browser=browser)
@@ -66,8 +67,8 @@ def test_an_agent_cannot_operate_the_notebook_on_its_own_screen(nb, jupyter):
         shared.run("run = ligui.Agent(desktop=d, approval='auto').run('Press Approve')")
         shared.button("Yes").click()
         shared.finish()
-    assert nb.value("[[step.ok, step.delivery] for step in run.steps[1:]]") == [[False, "not sent"]] * 2
-    assert all("approval" in text for text in nb.value("[step.text for step in run.steps[1:]]"))
+    assert "holds ligui's approvals" in nb.value("run.steps[1].text")
+    assert nb.value("[run.steps[1].delivery, run.steps[2].place.app]") == ["not sent", "mousepad"]
 
 
 def test_the_quickstart_under_run_all(jupyter):

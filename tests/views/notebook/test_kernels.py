@@ -127,7 +127,7 @@ def test_with_no_widget_it_asks_through_input(kernel, cell):
 
 @pytest.mark.parametrize("cell", FORMS)
 def test_interrupt_at_the_prompt_stops_the_run(kernel, cell):
-    kernel.client.execute(NO_WIDGET + cell)
+    kernel.client.execute(NO_WIDGET + cell, stop_on_error=False)  # Or the next request may be aborted too.
     kernel.prompt()
     kernel.manager.interrupt_kernel()
     assert kernel.statuses(1) == ["error"]
