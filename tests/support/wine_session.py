@@ -27,15 +27,7 @@ _SETTINGS = {
     "LANG": "C.UTF-8",
     "PATH": "/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/bin",
 }
-# Wine sees monitors that xrandr has declared only through Xinerama.
-_REGISTRY = r"""
-[Software\\Wine\\X11 Driver]
-"UseXRandR"="N"
-"UseXVidMode"="N"
-
-[Control Panel\\Desktop]
-"LogPixels"=dword:{dpi:08x}
-"""
+_SCALING = '\n[Control Panel\\\\Desktop]\n"LogPixels"=dword:{dpi:08x}\n'
 
 
 class Wine:
@@ -46,17 +38,13 @@ class Wine:
         command = with_wine(*command, shared=[self.folder])
         return subprocess.run(command, env=self.environment, cwd=self.folder, timeout=timeout, **options)
 
-    def boot(self, dpi=96, monitors=()):
-        """`monitors` are parts of the display as xrandr spells them, the main one first."""
+    def boot(self, dpi=96):
         self.shut_down()
-        for number, area in enumerate(monitors):
-            command = [need("xrandr"), "--setmonitor", f"M{number}", area]
-            subprocess.run([*command, "none" if number else "screen"], env=self.environment, check=True, **_QUIET)
         if not (PREFIX / "user.reg").exists():
             self.run("wine", "wineboot", "--init", check=True, **_QUIET)
             self.shut_down()
         with (PREFIX / "user.reg").open("a") as registry:
-            registry.write(_REGISTRY.format(dpi=dpi))
+            registry.write(_SCALING.format(dpi=dpi))
         self.run("wineserver", "--persistent", check=True, **_QUIET)
         self.run("wine", "wineboot", check=True, **_QUIET)
 

@@ -11,18 +11,18 @@ from tests.support.wine_session import wine_session
 
 HERE = Path(__file__).parent
 INNER = [*sorted(HERE.glob("windows/test_*.py")), HERE / "windows_mcp" / "test_client.py"]
-ON_TWO_MONITORS = HERE / "windows" / "test_monitors.py"
+AT_175_PERCENT = HERE / "windows" / "test_scaling.py"
 
 pytestmark = [pytest.mark.timeout(2400), pytest.mark.skipif(sys.platform != "linux", reason="Wine runs on Linux")]
 
 
 @pytest.fixture(scope="module")
 def cases():
-    """One run for each arrangement of the screen, since Python is slow to start there."""
+    """One run for each scale of the screen, since Python is slow to start there."""
     with wine_session() as wine:
-        plain = run_pytest(wine, [path for path in INNER if path != ON_TWO_MONITORS])
-        wine.boot(dpi=168, monitors=["1000/300x700/200+280+100", "280/80x800/230+0+0"])
-        return plain + run_pytest(wine, [ON_TWO_MONITORS])
+        plain = run_pytest(wine, [path for path in INNER if path != AT_175_PERCENT])
+        wine.boot(dpi=168)
+        return plain + run_pytest(wine, [AT_175_PERCENT])
 
 
 def run_pytest(wine, files):

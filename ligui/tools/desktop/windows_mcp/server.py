@@ -40,7 +40,7 @@ def settings_for(tools: Sequence[str], command: str | Sequence[str] | None = Non
     # Walking VS Code's tree can hang the editor, and a notebook in it.
     environment = {"WINDOWS_MCP_EXCLUDE_PROCESSES": "Code.exe", **own, "ANONYMIZED_TELEMETRY": "false"}
     arguments = [*first, "serve", "--transport", "stdio", "--tools", ",".join(tools)]
-    return ServerSettings(command=program, args=arguments, env=environment, timeout=_LONGEST_CALL)
+    return ServerSettings(command=program, args=arguments, env=environment, headers={}, timeout=_LONGEST_CALL)
 
 
 async def look(connection: Connection, tool: str, arguments: dict[str, Any], patience: float = PATIENCE) -> Reply:

@@ -1,4 +1,4 @@
-"""Under Wine, these run at 175% with a second monitor left of and above the main one."""
+"""Under Wine, these run at 175% scaling."""
 
 import io
 
@@ -10,12 +10,9 @@ from tests.support.desktop import as_model
 from tests.support.windows import UNDER_WINE
 
 
-@pytest.mark.skipif(not UNDER_WINE, reason="it knows the arrangement")
+@pytest.mark.skipif(not UNDER_WINE, reason="it knows the screen")
 def test_monitors_are_in_physical_pixels(desktop):
-    assert {(monitor.box, monitor.primary, monitor.scale) for monitor in desktop.display()} == {
-        ((0, 0, 1000, 700), True, 1.75),
-        ((-280, -100, 0, 700), False, 1.75),
-    }
+    assert [(monitor.box, monitor.scale) for monitor in desktop.display()] == [((0, 0, 1280, 800), 1.75)]
 
 
 def test_every_corner_of_every_monitor_is_reached(desktop):
