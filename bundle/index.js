@@ -14,7 +14,7 @@ const ENTRANCE = '<!doctype html><script>location.replace("/?" + location.hash.s
 export const inject = ["tools", "systemPrompt", "llm", "attachments", "approval", "sandboxPolicy"];
 
 export async function apply(ctx) {
-  const manifest = JSON.parse(readFileSync(join(FOLDER, "ligui.json"), "utf8"));
+  const manifest = JSON.parse(new TextDecoder().decode(readFileSync(join(FOLDER, "ligui.json"))));
   const bridge = new Bridge(FOLDER, manifest.python);
   const positions = new WeakMap();
   ctx.effect(() => () => bridge.close());

@@ -107,7 +107,9 @@ def _blueprint_of(agent: "Agent") -> Blueprint:
     )
     names = []
     for choice in agent.toolbox.chosen:
-        if name := choice if isinstance(choice, str) else _NAMES.get(type(getattr(choice, "toolset", choice))):
+        if isinstance(choice, str):
+            names.append(choice)
+        elif name := _NAMES.get(type(getattr(choice, "toolset", choice))):
             names.append(name)
         elif isinstance(choice, Workflow):
             blueprint.workflows[f"{tool_name(choice.name)}.yaml"] = choice.to_yaml()

@@ -37,7 +37,7 @@ class Blueprint(_Strict):
 
     toolsets: list[str] | None = None
     functions: list[Function] = []
-    workflows: dict[str, str] = Field({}, exclude=True)
+    workflows: dict[str, str] = Field(default={}, exclude=True)
     """Each one's YAML by its file's name."""
     model: str | None = None
     approval: str | Policy = "ask"

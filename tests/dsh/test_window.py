@@ -40,7 +40,8 @@ def test_it_opens_signed_in_is_off_limits_and_ends_with_its_window(opened, virtu
     wait_until(is_signed_in, 120)
     assert [each.title for each in virtual_desktop.windows()] == [f"厉鬼{HIDDEN_MARK}"]
     started = psutil.Process(process.pid).children(recursive=True)
-    assert not any("token" in word for child in started if child.is_running() for word in child.cmdline())
+    lines = [each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"]) if each in started]
+    assert (len(lines) > 2, any("token" in word for line in lines for word in line)) == (True, False)
     assert (home / "ligui-window-ligui/entrance.html").stat().st_mode & 0o077 == 0
 
     x, y = window.box.center
@@ -51,7 +52,7 @@ def test_it_opens_signed_in_is_off_limits_and_ends_with_its_window(opened, virtu
 
     virtual_desktop.window("close", window)
     assert process.wait(60) == 0
-    wait_until(lambda: not any(child.is_running() and child.status() != "zombie" for child in started))
+    wait_until(lambda: not any(p in started and p.info["status"] != "zombie" for p in psutil.process_iter(["status"])))
     said = (tmp_path / "said").read_text()
     assert ("token" in said, "did not activate" in said) == (False, False), said
     assert not (home / "ligui-window-ligui/entrance.html").exists()

@@ -32,10 +32,10 @@ def succeed(*arguments):
 
 def web_rows(documents):
     """Without this row dsh would make its first workspace in the user's own documents."""
-    from ligui.store.home import home
+    from ligui.store.home import home, private_folder
 
     rows = [{"id": "workspace-controller", "config": {"documentsDirectory": str(documents)}}]
-    (home() / "cordis.patch.yml").write_text(json.dumps(rows), encoding="utf-8")
+    (private_folder(home()) / "cordis.patch.yml").write_text(json.dumps(rows), encoding="utf-8")
 
 
 class Headless:

@@ -121,7 +121,7 @@ def _choices(
     secret: list[str] | None,
 ) -> dict[str, Any]:
     choices = {"model": model, "toolsets": options.tool_names(tools), "approval": approval, "desktop": desktop}
-    rest = {"grant_scope": grant, "secrets": {name: {} for name in secret} if secret else None}
+    rest: dict[str, Any] = {"grant_scope": grant, "secrets": {name: {} for name in secret} if secret else None}
     return {field: value for field, value in (choices | rest).items() if value is not None}
 
 
