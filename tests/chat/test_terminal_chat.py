@@ -41,7 +41,7 @@ def test_a_conversation_with_rewind_and_resume(open_terminal, serve_model, tmp_p
     terminal.press("Escape", "Escape")
     terminal.see("will be restored", "cannot be undone", "Rewind the last turn? ›")
     terminal.enter("y")
-    terminal.see("Rewound", "› edit it")
+    terminal.see("Rewound", "› edit it", READY)
     assert notes.read_text() == "one\ntwo\n"
     terminal.press("C-c")
     terminal.enter("/model")
@@ -98,6 +98,12 @@ def test_steering_queueing_and_stopping(open_terminal, serve_model, tmp_path):
     terminal.see("Stopped", "› you wait", READY)
     never.set()
     assert not any("you wait" in request.text for request in server.requests)
+    terminal.press("C-z")
+    terminal.see("exit=148")
+    terminal.enter("fg")
+    terminal.see("exit=148", "› you wait", READY)
+    terminal.press("C-c", "C-c", "C-c")
+    terminal.see("To go on later")
 
 
 def test_with_no_key_the_prompt_is_kept(open_terminal):

@@ -12,7 +12,7 @@ import pytest
 from tests.support.basics import REPOSITORY, need
 
 LIGUI = f"{shlex.quote(sys.executable)} -m ligui"
-PATIENCE = 120
+PATIENCE = 45
 
 
 class Terminal:

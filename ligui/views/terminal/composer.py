@@ -20,6 +20,7 @@ from rich.text import Text
 
 from ligui.core.control import Control
 from ligui.core.events import Event, RunStarted, Status, Steered
+from ligui.views.base import Stage
 from ligui.views.figures import duration
 from ligui.views.terminal import cards
 from ligui.views.terminal.dock import Dock
@@ -62,7 +63,7 @@ class Composer(Dock):
         self._figures: list[str] = []
         self._queued: deque[str | None] = deque()
         self._arrived = asyncio.Event()
-        self._busy = False
+        self._busy = self._stop_wanted = False
         self._pressed: dict[str, float] = {}
         self._draft = Buffer(completer=_Commands(completions), complete_while_typing=True)
         super().__init__(screen)
@@ -91,7 +92,8 @@ class Composer(Dock):
             self.app.invalidate()
             await self._arrived.wait()
         self._busy = True
-        self._pressed.pop("stop", None)
+        self._stop_wanted = False
+        self.app.invalidate()
         return self._queued.popleft()
 
     def refill(self, messages: Sequence[str]) -> None:
@@ -104,9 +106,9 @@ class Composer(Dock):
 
     def begin_turn(self, turn: "ChatView") -> None:
         self._turn = turn
-        if "stop" in self._pressed:  # Esc came while the turn was still starting.
+        if self._stop_wanted:  # Esc came while the turn was still starting.
             turn.stage.control.stop()
-        self._animate()
+        self._animate(turn.stage)
 
     def end_turn(self) -> None:
         turn, self._turn = self._turn, None
@@ -122,11 +124,11 @@ class Composer(Dock):
     def _control(self) -> Control | None:
         return self._turn.stage.control if self._turn else None
 
-    def _animate(self) -> None:
+    def _animate(self, stage: Stage) -> None:
         if not self.asking():
             self.app.invalidate()
-        if self._turn:
-            asyncio.get_running_loop().call_later(_FRAME, self._animate)
+        if stage.record.status is Status.RUNNING:
+            asyncio.get_running_loop().call_later(_FRAME, self._animate, stage)
 
     def _above(self) -> RenderableType:
         parts = [self._turn.transcript.tail()] if self._turn and self._turn.transcript else []
@@ -155,6 +157,7 @@ class Composer(Dock):
         if self._turn and self._turn.transcript:
             seconds = max(1, time.time() - self._turn.stage.record.started)
             figures = [duration(seconds), *self._turn.transcript.figures()]
+        if self._busy:
             hint = cards.key("Tab", "queue") if self._draft.text else cards.key("Esc", "stop")
         approval = (f"approval {self.approval}", "bold yellow" if self.approval == "auto" else "quiet")
         facts = Text.assemble(approval, cards.text(" · ".join(["", *figures]), "quiet"))
@@ -210,7 +213,7 @@ class Composer(Dock):
             self.screen.show("", cards.indented(Text("Press Ctrl+C again to leave.", "quiet")))
 
     def _stop(self) -> None:
-        self._pressed["stop"] = time.monotonic()
+        self._stop_wanted = True
         if self._control:
             self._control.stop()
 

@@ -1,9 +1,12 @@
 """`ligui run` and plain scripts, in tmux."""
 
 import json
+import re
 import shlex
 import sys
 import threading
+
+import pytest
 
 from ligui.core.approval import APPROVAL_MARK
 from ligui.testing import call, thinking
@@ -115,6 +118,34 @@ agent.run("go")
     terminal.enter("stty -a")
     terminal.see(" icanon", " echo ")
     assert not (tmp_path / "never").exists()
+
+
+@pytest.mark.parametrize("front", ["agent.run('go')", "TerminalChat(agent, Screen(sys.stderr)).hold()"])
+def test_a_reply_taller_than_the_terminal_streams_and_is_kept_once(open_terminal, tmp_path, front):
+    source = f"""
+import asyncio, os, sys
+from pydantic_ai.models.function import FunctionModel
+from ligui.chat.terminal import Screen, TerminalChat
+async def stream(messages, info):
+    for number in range(40):
+        yield f"- item {{number}}.\\n" if number > 9 else f"Paragraph {{number}}.\\n\\n"
+        await asyncio.sleep(0.02)
+    yield "\\nHalf a sen"
+    while not os.path.exists("go-on"):
+        await asyncio.sleep(0.02)
+    yield "tence."
+agent = ligui.Agent(FunctionModel(stream_function=stream), [])
+{front}
+"""
+    terminal = open_terminal(script(tmp_path, source), columns=50, rows=14)
+    if "Chat" in front:
+        terminal.see("/help")
+        terminal.enter("go")
+    terminal.see("Paragraph 0.", "item 39.", "Half a sen")
+    (tmp_path / "go-on").touch()
+    text = terminal.see("Half a sentence.", "Done")
+    assert re.findall(r"(?:Paragraph|item) (\d+)\.", text) == [str(number) for number in range(40)]
+    assert "Writing" not in text
 
 
 def test_a_background_run_leaves_the_python_prompt_its_keyboard(open_terminal, tmp_path):
