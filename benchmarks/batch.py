@@ -1,6 +1,7 @@
 """The demo's five-field workflow in Chromium, against its own server on loopback. The share of the ledger and
 the journal is the time spent inside them, syncs included, over the rest of each row's time. Two workers are
-compared with one once both have started. The memory figure is ligui's own process; `--full` runs 5,000 rows.
+compared with one once both have started. Memory is that of ligui's own process, over 5,000 rows of a one-step
+workflow on a virtual desktop, and over 100 rows of the demo (5,000 with `--full`).
 """
 
 import itertools
@@ -13,6 +14,7 @@ from unittest import mock
 
 import psutil
 
+import ligui
 from benchmarks.measure import Figure, report, short, under
 from ligui.api.workflow_demo import Demo
 from ligui.batch.ledger import Ledger
@@ -62,16 +64,34 @@ def scaling():
     report(Figure("Two workers, with a server that takes 300 ms", measured, "1.8x", one / two >= 1.8))
 
 
-def memory(count):
-    sizes = []
-    run(count, workers=2, on_order=lambda: sizes.append(psutil.Process().memory_info().rss / 1e6))
-    early, late = sizes[count // 10], max(sizes)
+def megabytes():
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def report_memory(work, sizes):
+    early, late = sizes[len(sizes) // 10], max(sizes)
     measured = f"{short(early)} MB after a tenth, {short(late)} MB at most"
-    report(Figure(f"Memory over {count:,} rows", measured, "grows under 25%", late < early * 1.25))
+    report(Figure(work, measured, "grows under 25%", late < early * 1.25))
+
+
+def browser_memory(count):
+    sizes = []
+    run(count, workers=2, on_order=lambda: sizes.append(megabytes()))
+    report_memory(f"Memory over {count:,} browser rows", sizes)
+
+
+def desktop_memory(count=5000):
+    flow = ligui.Workflow.from_yaml("name: point\nparameters: {n: {}}\nsteps:\n  - desktop.move: {x: 9, y: 9}\n")
+    sizes, close = [], Journal.close
+    after_each_row = mock.patch.object(Journal, "close", lambda journal: (close(journal), sizes.append(megabytes())))
+    with ligui.Desktop.virtual() as desktop, after_each_row:
+        assert flow.batch([{"n": n} for n in range(count)], desktop=desktop).ok
+    report_memory(f"Memory over {count:,} desktop rows", sizes)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["DSH_HOME"]:
         bookkeeping()
         scaling()
-        memory(5000 if "--full" in sys.argv else 100)
+        desktop_memory()
+        browser_memory(5000 if "--full" in sys.argv else 100)
