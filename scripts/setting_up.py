@@ -18,7 +18,7 @@ TO_RUN = """
 """.split()  # noqa: SIM905
 TO_TEST = """
     galculator xterm zenity xdotool xclip xauth x11-utils x11-xserver-utils tmux git librsvg2-common
-    python3-gi gir1.2-gtk-3.0 python3-tk python3-pyqt5 gcc-mingw-w64-x86-64 debootstrap
+    python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-tk python3-pyqt5 gcc-mingw-w64-x86-64 debootstrap
 """.split()  # noqa: SIM905
 
 
