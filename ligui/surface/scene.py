@@ -18,7 +18,9 @@ from ligui.surface.refs import Refs
 from ligui.surface.space import Space, fit
 
 NO_CHANGE = "Sent; no change seen yet."
+_KNOWN = "You have seen this window, and its refs still hold."
 _RECORDED_ELEMENTS = 1000
+_REMEMBERED_PLACES = 4
 
 
 class Scene:
@@ -30,7 +32,8 @@ class Scene:
         self.text_cap = text_cap
         self.refs = Refs()
         self._image_edge = image_edge
-        self._shown: WeakKeyDictionary[Caller, Snapshot] = WeakKeyDictionary()
+        self._shown: WeakKeyDictionary[Caller, list[Snapshot]] = WeakKeyDictionary()
+        """The last that each caller saw of its last few places, the latest first."""
         self._secret_boxes: dict[str, list[Box]] = {}
         self._unpainted: list[Any] = []
 
@@ -77,7 +80,9 @@ class Scene:
     def show(self, caller: Caller, snapshot: Snapshot) -> Snapshot:
         """The snapshot for the caller's eyes. Later changes are told against it."""
         # Before any text is cut short, since half a secret would not be recognised.
-        self._shown[caller] = shown = caller.secrets.redact(snapshot) if caller.secrets.names else snapshot
+        shown = caller.secrets.redact(snapshot) if caller.secrets.names else snapshot
+        others = [other for other in self._shown.get(caller, []) if other.place.id != shown.place.id]
+        self._shown[caller] = [shown, *others][:_REMEMBERED_PLACES]
         return shown
 
     async def observe(
@@ -89,10 +94,10 @@ class Scene:
         self._unpainted = [] if shows else [since]
         if not shows:
             return result
-        before = self._shown.get(caller)
-        after = self.show(caller, await self.snapshot(caller))
+        before = self._shown.get(caller, [])
+        after = self.show(caller, await self._aftermath(caller, since))
         await self.find_secrets(caller, already_read=after.place)
-        changes = text.changes(before, after, cap=self.text_cap)
+        changes = self._changes(before, after)
         changed = repainted or bool(changes and before)
         unchanged = NO_CHANGE if sent else "No change seen."
         # A recorded step keeps its picture for the report, unless the model would be sent it against a setting.
@@ -121,6 +126,19 @@ class Scene:
     def without_secrets(self, shot: Screenshot, others: Sequence[Box] = ()) -> Screenshot:
         boxes = [*others, *(box for boxes in self._secret_boxes.values() for box in boxes)]
         return replace(imaging.mask(shot, boxes), private=self.private)
+
+    async def _aftermath(self, caller: Caller, since: Any) -> Snapshot:
+        return await self.snapshot(caller)
+
+    def _changes(self, before: Sequence[Snapshot], after: Snapshot) -> str:
+        """A window is not listed anew each time that one of its dialogs closes."""
+        known = next((old for old in before[1:] if old.place.id == after.place.id and not old.place.url), None)
+        if known is None or not known.elements:
+            return text.changes(before[0] if before else None, after, cap=self.text_cap)
+        heading = text.heading(after)
+        changes = text.changes(known, after, cap=self.text_cap).removeprefix(heading).lstrip("\n")
+        is_whole = changes.startswith("- ")
+        return "\n".join(filter(None, [heading, "" if is_whole else _KNOWN, changes]))
 
     async def _hidden_from(self, caller: Caller) -> Sequence[Box]:
         return await self.surface.forbidden()

@@ -95,6 +95,12 @@ async def target(request: Request) -> Target | None:
     return found
 
 
+def points(request: Request) -> list[Point]:
+    """Those that the call gives by number."""
+    pairs = (request.args.x, request.args.y), (request.args.to_x, request.args.to_y)
+    return [request.space.to_screen(x, y) for x, y in pairs if x is not None and y is not None]
+
+
 async def required_target(request: Request) -> Target:
     if found := await target(request):
         return found

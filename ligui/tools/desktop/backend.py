@@ -34,6 +34,8 @@ class Window:
     pid: int | None = None
     active: bool = False
     minimized: bool = False
+    splash: bool = False
+    """Shown only while its program starts."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,18 @@
 """One open desktop: its scene, and the hands that work it."""
 
+import asyncio
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ligui.core.caller import Caller
 from ligui.core.elements import Element, Place
 from ligui.core.geometry import Box
+from ligui.surface.outline import index_of
 from ligui.surface.protocol import Snapshot
 from ligui.surface.scene import Scene
 from ligui.tools.desktop import ocr
@@ -15,10 +21,11 @@ from ligui.tools.desktop.hands import Hands
 from ligui.tools.desktop.screen import Screen
 from ligui.tools.desktop.settings import DesktopSettings
 
-_NO_TREE = "This window has no element tree. Aim by x and y from a screenshot."
 _NO_OCR = ' Its text could be read with ligui\'s "ocr" extra.'
-_BY_OCR = "This window has no element tree, so its text was read from the picture and may hold mistakes."
 _CHROME_ROLES = {"window", "dialog", "application", "generic", "group", "scrollbar"}
+_FOCUS_PATIENCE = 0.5
+_POLL = 0.02
+_LARGE_SHARE = 0.25
 
 
 class Desk(Scene):
@@ -43,20 +50,55 @@ class Desk(Scene):
         window = await self.window_of(place)
         return window.box if window else None
 
+    async def let_dialog_close(self, place: Place) -> None:
+        """GTK shows a button as pressed for a quarter of a second before a key works it, and all is still meanwhile."""
+        windows = await self.backend.windows()
+        owner = next((window.pid for window in windows if str(window.id) == place.id), None)
+        if not place.terminal and sum(window.pid == owner for window in windows) > 1:
+            await self._focus_leaves(place.id, "")
+
+    async def _focus_leaves(self, *windows: str) -> None:
+        deadline = time.monotonic() + _FOCUS_PATIENCE
+        while time.monotonic() < deadline and (await self.screen.place()).id in windows:  # noqa: ASYNC110
+            await asyncio.sleep(_POLL)
+
+    async def _aftermath(self, caller: Caller, since: Any) -> Snapshot:
+        """The focus may be between two windows, or a slow app's dialog may open while its parent is read."""
+        snapshot = await self.snapshot(caller)
+        if not snapshot.place.id and any(not window.minimized for window in await self.backend.windows()):
+            await self._focus_leaves("")
+        if (await self.screen.working_window()).id == snapshot.place.id:
+            return snapshot
+        await self.screen.settle(since, painted=True)
+        return await self.snapshot(caller)
+
     async def _read(self, caller: Caller, within: Place | None, everything: bool) -> Snapshot:
         snapshot = await super()._read(caller, within, everything)
         place = snapshot.place
         if _is_denied(caller, place):
             return Snapshot(place, [], ["The policy denies this app, so it is not read."])
-        if _has_content(snapshot.elements) or not place.id or self.screen.holds_approval(place):
+        if not place.id or self.screen.holds_approval(place):
             return snapshot
-        can_read = self.settings.ocr and ocr.installed()
+        window, elements = await self.window_of(place), snapshot.elements
+        pane = _drawn_pane(elements, window.box) if window and _has_content(elements) else None
+        if _has_content(elements) and not pane:
+            return snapshot
+        lack = f"{pane} shows no elements" if pane else "This window has no element tree"
         wanted = place.id in self.read_by_eye or not self.shows_pictures(caller)
-        if can_read and wanted and (window := await self.window_of(place)) and not window.minimized:
-            shot = await self.backend.capture_window(window, (window.box.width, window.box.height))
-            return Snapshot(place, snapshot.elements + await self._reader.read(shot), [*snapshot.notes, _BY_OCR])
-        note = _NO_TREE + (_NO_OCR if wanted and not ocr.installed() else "")
-        return Snapshot(place, snapshot.elements, snapshot.notes or [note])
+        if wanted and self.settings.ocr and ocr.installed() and window and not window.minimized:
+            note = f"{lack}, so its text was read from the picture and may hold mistakes."
+            return Snapshot(place, await self._with_text(window, elements, pane), [*snapshot.notes, note])
+        note = f"{lack}. Aim by x and y from a screenshot." + (_NO_OCR if wanted and not ocr.installed() else "")
+        return Snapshot(place, elements, snapshot.notes or [note])
+
+    async def _with_text(self, window: Window, elements: list[Element], pane: Element | None) -> list[Element]:
+        shot = await self.backend.capture_window(window, (window.box.width, window.box.height))
+        lines = await self._reader.read(shot)
+        if not (pane and (area := pane.box)):
+            return elements + lines
+        inside = [replace(line, depth=pane.depth + 1) for line in lines if line.box and area.holds(line.box.center)]
+        after = index_of(elements, pane) + 1
+        return [*elements[:after], *inside, *elements[after:]]
 
     async def _hidden_from(self, caller: Caller) -> Sequence[Box]:
         return [*await self.screen.forbidden(), *await self.screen.showing_parts(partial(_is_denied, caller))]
@@ -74,3 +116,13 @@ def _is_denied(caller: Caller, place: Place) -> bool:
 
 def _has_content(elements: Sequence[Element]) -> bool:
     return any(element.role not in _CHROME_ROLES for element in elements)
+
+
+def _drawn_pane(elements: Sequence[Element], frame: Box) -> Element | None:
+    """A large part that the app draws itself and says nothing of, as a file manager's icons are."""
+    least = _LARGE_SHARE * frame.width * frame.height
+    for element, following in zip_longest(elements, elements[1:]):
+        is_empty = element.role == "group" and (following is None or following.depth <= element.depth)
+        if is_empty and element.visible and element.box and element.box.width * element.box.height >= least:
+            return element
+    return None

@@ -20,6 +20,8 @@ async def key(request: Request) -> Plan:
         for _press in range(count):
             async with hands.holding(keys):
                 await asyncio.sleep(args.duration or 0)
+        if args.settle is not False and (keys[-1] == "enter" or keys[:-1] == ["alt"]):
+            await request.desk.let_dialog_close(plan.targets[0].place)
         return _holding(request, "Pressed.")
 
     times = f" {count} times" if count > 1 else ""

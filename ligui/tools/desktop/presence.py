@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -13,6 +13,7 @@ from ligui.core.caller import Caller
 from ligui.core.control import Control
 from ligui.core.errors import LiguiError, ToolError
 from ligui.core.events import ApprovalAnswered, ApprovalAsked, Event, Paused, Resumed
+from ligui.core.geometry import Point
 from ligui.tools.desktop import strip
 from ligui.tools.desktop.backend import PersonSignal
 from ligui.tools.desktop.desk import Desk
@@ -41,6 +42,8 @@ class Presence:
         self._front_when_asked = ""
         self._touched = False
         self._answered_at = 0.0
+        self._strip: Image | None = None
+        self._strip_aside = False
         self._chores: asyncio.Future[None] | None = None
 
     @property
@@ -75,6 +78,21 @@ class Presence:
                 self._sending -= is_input
         finally:
             self.relax()
+
+    @asynccontextmanager
+    async def clear_of(self, points: Sequence[Point]) -> AsyncIterator[None]:
+        """A point is known again by its looks, so the strip steps aside while one under it is looked at."""
+        if not await self._strip_is_near(points):
+            yield
+            return
+        self._strip_aside, since = True, await self._desk.screen.checkpoint()
+        try:
+            await self._show(self._strip)
+            await self._desk.screen.settle(since, painted=True)
+            yield
+        finally:
+            self._strip_aside = False
+            self._later(self._show_again())
 
     def relax(self) -> None:
         """A direct call has the screen only while it acts or holds something down."""
@@ -171,7 +189,17 @@ class Presence:
 
     async def _show(self, image: Image | None) -> None:
         if self._desk.settings.strip:
-            await self._desk.backend.show_strip(image)
+            self._strip = image
+            await self._desk.backend.show_strip(None if self._strip_aside else image)
+
+    async def _show_again(self) -> None:
+        await self._show(self._strip)
+
+    async def _strip_is_near(self, points: Sequence[Point]) -> bool:
+        if not (points and self._strip):
+            return False
+        monitors = await self._desk.backend.monitors()
+        return any(strip.surroundings(m.box).holds(point) for m in monitors if m.primary for point in points)
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:
         async def in_turn(earlier: asyncio.Future[None] | None) -> None:

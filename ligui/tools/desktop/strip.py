@@ -5,11 +5,13 @@ from functools import cache
 from PIL import Image, ImageDraw, ImageFont
 
 from ligui.core.approval import Proposal
+from ligui.core.geometry import Box
 from ligui.core.theme import COLORS
 from ligui.tools.desktop.backend import HOTKEYS
 
 SIZE = (760, 44)
 _MARGIN = 16
+_PICTURE_REACH = 32
 _BACKGROUND, _TEXT, _HINT = (COLORS[name].dark for name in ("background", "text", "muted"))
 _RED, _ORANGE, _YELLOW = (COLORS[name].dark for name in ("primary", "accent", "warning"))
 _FONTS = ("NotoSansCJK-Regular.ttc", "msyh.ttc", "wqy-microhei.ttc", "segoeui.ttf", "DejaVuSans.ttf")
@@ -28,6 +30,12 @@ def asking(proposal: Proposal) -> Image.Image:
 
 def paused(reason: str) -> Image.Image:
     return _draw(_YELLOW, reason, f"{_KEYS['approve']} resumes  ·  {_KEYS['stop']} stops")
+
+
+def surroundings(monitor: Box) -> Box:
+    """Where the strip would be part of a point's picture."""
+    middle, reach = monitor.center.x, SIZE[0] // 2 + _PICTURE_REACH
+    return Box(middle - reach, monitor.top, middle + reach, monitor.top + SIZE[1] + _PICTURE_REACH)
 
 
 def _draw(accent: str, headline: str, hint: str) -> Image.Image:

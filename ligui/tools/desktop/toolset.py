@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from ligui.core.runtime import close_at_exit, closed
 from ligui.core.tool import Action, Call, Effect, Fill, Result, Tool
 from ligui.surface.action import SurfaceAction
 from ligui.surface.toolset import Gesture, SurfaceToolset
-from ligui.tools.desktop import reach
+from ligui.tools.desktop import aiming, reach
 from ligui.tools.desktop.actions import DESCRIPTION, PLANNERS
 from ligui.tools.desktop.arguments import ComputerArguments
 from ligui.tools.desktop.connect import Kind, connect
@@ -33,7 +33,9 @@ class DesktopAction(SurfaceAction):
     async def confirm(self) -> None:
         if self.presence:
             await self.presence.caught_up()
-        await super().confirm()
+        points = [target.point for target in self.targets if target.point and target.crop]
+        async with self.presence.clear_of(points) if self.presence else nullcontext():
+            await super().confirm()
 
     async def observe(self, result: Result) -> Result:
         result = await super().observe(result)
@@ -113,7 +115,8 @@ class DesktopToolset(SurfaceToolset):
                 self._presence.attend(caller.control)
                 await self._presence.caught_up()
             request = Request(desk, caller, args, await desk.space(caller, args.space))
-            plan = await PLANNERS[args.action](request)
+            async with self._presence.clear_of(aiming.points(request)) if self._presence else nullcontext():
+                plan = await PLANNERS[args.action](request)
         place = plan.place or (plan.targets[0].place if plan.targets else None)
         return DesktopAction(
             summary=plan.summary,

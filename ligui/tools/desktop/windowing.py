@@ -21,6 +21,7 @@ from ligui.tools.desktop.looking import window_line
 from ligui.tools.desktop.plan import Plan, Request
 
 _LAUNCH_PATIENCE = 20.0
+_SPLASH_PATIENCE = 40.0  # Added while a program shows that it is starting.
 _HANDOVER_PATIENCE = 3.0  # A launcher that has ended may have handed over to a program that was running.
 
 
@@ -69,11 +70,12 @@ async def launch(request: Request) -> Plan:
         raise BadArguments("launch takes env and cwd only from the user's own code.")
     target, words = await _program(request, args.target), _words(args.args or [])
     patience = _LAUNCH_PATIENCE if args.timeout is None else args.timeout
+    longest = patience + (_SPLASH_PATIENCE if args.timeout is None else 0)
 
     async def run(fill: Fill) -> Result:
         before = {window.id: window for window in await desk.backend.windows()}
         pid = await desk.backend.launch(fill(target), list(map(fill, words)), args.env or {}, args.cwd)
-        window = await _its_window(request, pid, before, patience)
+        window = await _its_window(request, pid, before, patience, longest)
         if window is None:
             return Result("Started, but no window has appeared. Use wait_for if one is to come.")
         if not window.active:
@@ -85,7 +87,7 @@ async def launch(request: Request) -> Plan:
         raise BadArguments("A secret never goes on a command line, which every program can read. Use type.")
     summary = " ".join(["Launch", *map(quote, [target, *words])])
     # A rule for an app covers the program of that name on the PATH, not a file that is called the same.
-    return Plan(summary, run, Effect.LAUNCH, place=Place(app=target, private=desk.private), seconds=patience)
+    return Plan(summary, run, Effect.LAUNCH, place=Place(app=target, private=desk.private), seconds=longest)
 
 
 def _plan(request: Request, plan: Plan, window: Window) -> Plan:
@@ -127,8 +129,11 @@ async def _program(request: Request, target: str) -> str:
     return next(named, target)
 
 
-async def _its_window(request: Request, pid: int | None, before: dict[int, Window], patience: float) -> Window | None:
-    desk, deadline = request.desk, time.monotonic() + patience
+async def _its_window(
+    request: Request, pid: int | None, before: dict[int, Window], patience: float, longest: float
+) -> Window | None:
+    desk, started = request.desk, time.monotonic()
+    deadline = started + patience
     while time.monotonic() < deadline:
         family = _family(pid)
         if pid and not family:
@@ -139,7 +144,9 @@ async def _its_window(request: Request, pid: int | None, before: dict[int, Windo
                 is_its = not family or window.pid is None or window.pid in family
             else:
                 is_its = not family and window.active and (not old.active or old.title != window.title)
-            if is_its and not desk.screen.holds_approval(window):
+            if is_its and window.splash:
+                deadline = started + longest
+            elif is_its and not desk.screen.holds_approval(window):
                 return window
         await asyncio.sleep(aiming.POLL)
     return None

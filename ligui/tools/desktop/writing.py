@@ -9,6 +9,7 @@ from contextlib import suppress
 from ligui.core.elements import Element, quote
 from ligui.core.errors import BadArguments, Delivery, ToolError
 from ligui.core.tool import Effect, Fill, Result
+from ligui.surface.outline import subtree
 from ligui.surface.targets import Target
 from ligui.tools.desktop import aiming, reach
 from ligui.tools.desktop.plan import Plan, Request
@@ -18,6 +19,7 @@ _SECONDS_PER_CHARACTER = 0.05
 _READ_BACK_PATIENCE = 2.0
 _FOCUS_PATIENCE = 1.0
 _SHOWN = 200
+_OPTIONS_LISTED = 40
 _TEXT_ROLES = {"textbox", "searchbox", "combobox", "spinbutton"}
 _NUMBER_ROLES = {"spinbutton", "slider"}
 _TOGGLE_ROLES = {"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"}
@@ -157,7 +159,9 @@ async def _type(request: Request, target: Target, text: str) -> Result:
     field = await desk.backend.focused(place)
     is_secret = request.caller.secrets.shown_in(text)
     typed = "Typed into" if is_secret else f"Typed {len(text)} characters into"
-    typed += f" {field} in {place}" if field else f" {str(place) or 'no known window, so it may be lost'}"
+    # Only a whole snapshot gives a field the name of the label beside it.
+    named = target.element if field and target.element and target.element.key == field.key else field
+    typed += f" {named} in {place}" if field else f" {str(place) or 'no known window, so it may be lost'}"
     await desk.hands.lift()
     readable = field if field and text and not place.terminal and _can_read_back(field, text) else None
     # A backend may insert by way of the clipboard, where no secret must go.
@@ -165,6 +169,8 @@ async def _type(request: Request, target: Target, text: str) -> Result:
     if not (readable and at_once and await desk.backend.insert(readable, text)):
         await desk.backend.type(text, place, "auto" if mode == "keys" else mode)
     await desk.hands.lower()
+    if text.endswith("\n") and not readable and request.args.settle is not False:
+        await desk.let_dialog_close(place)
     confirmed = readable and await _read_back(request, target, readable, text)
     said = f"{typed}; {'read back exactly' if confirmed else 'not read back'}."
     return Result(said, said)
@@ -202,6 +208,9 @@ async def _replace(request: Request, target: Target, value: str) -> Result:
     if not await request.desk.backend.set_value(element, value):
         if element.role not in _TEXT_ROLES:
             raise ToolError(f"Not sent: {target} cannot be set to that. Click it, or use keys.")
+        if element.role == "combobox" and (options := await _fixed_options(request, target)) and value not in options:
+            listed = ", ".join(map(quote, options[:_OPTIONS_LISTED])) + (", ..." if options[_OPTIONS_LISTED:] else "")
+            raise BadArguments(f"{target} has no option {quote(value)}. It has: {listed}.")
         await _overwrite(request, target, value)
     now = await _when(request, target, lambda now: now.value is None or _has_value(now, value))
     if now is None or now.value is None:
@@ -209,6 +218,15 @@ async def _replace(request: Request, target: Target, value: str) -> Result:
     if not _has_value(now, value):
         raise _differs(request, now, value)
     return Result("Set and read back.")
+
+
+async def _fixed_options(request: Request, target: Target) -> list[str]:
+    """Of a combo box that takes nothing else. Typing there would only open its list, which then eats a click."""
+    elements = (await request.desk.snapshot(request.caller, target.place, everything=True)).elements
+    at = next((index for index, other in enumerate(elements) if other.key == _enabled(target).key), None)
+    parts = [] if at is None else subtree(elements, at)
+    takes_text = any(part.role == "textbox" for part in parts)
+    return [] if takes_text else [part.name for part in parts if part.role == "option"]
 
 
 async def _overwrite(request: Request, target: Target, value: str) -> None:

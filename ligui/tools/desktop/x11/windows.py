@@ -22,6 +22,7 @@ _NORTH_WEST_WITH_ALL_FOUR = xproto.Gravity.NorthWest | 0xF00 | _FROM_PAGER << 12
 _PROPERTIES = (
     *("_NET_CLIENT_LIST_STACKING", "_NET_SUPPORTING_WM_CHECK", "_NET_CURRENT_DESKTOP"),
     *("_NET_WM_STATE", "_NET_WM_DESKTOP", "_GTK_FRAME_EXTENTS", "_NET_WM_NAME", "WM_NAME", "WM_CLASS"),
+    "_NET_WM_WINDOW_TYPE",
 )
 _EVERY_WORKSPACE = 0xFFFFFFFF
 _FOCUS_TIMEOUT = 5.0
@@ -186,7 +187,11 @@ class Windows:
                 return None
             app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
             pid, hidden = self.pid(window), self._is(window, "HIDDEN") or self._other_workspace(window) is not None
-            self._found[window] = Window(window, self._title(window), app or _program(pid), box, pid, minimized=hidden)
+            kinds = self._server.numbers(window, "_NET_WM_WINDOW_TYPE")
+            splash = self._server.atom("_NET_WM_WINDOW_TYPE_SPLASH") in kinds
+            self._found[window] = Window(
+                window, self._title(window), app or _program(pid), box, pid, minimized=hidden, splash=splash
+            )
         return replace(self._found[window], active=window == focused)
 
     def _other_workspace(self, window: int) -> int | None:

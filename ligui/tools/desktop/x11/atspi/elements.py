@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ligui.core.elements import FIELD_ROLES, Element
 from ligui.core.geometry import Box
 from ligui.tools.desktop.x11.atspi.nodes import Node
+from ligui.tools.desktop.x11.atspi.rows import with_rows
 from ligui.tools.desktop.x11.atspi.vocabulary import MENU, PASSWORD_TEXT, SHOWN_STATES, State
 from ligui.tools.desktop.x11.atspi.wire import Address
 
@@ -46,7 +47,7 @@ def elements_of(nodes: Sequence[Node], project: Projection) -> list[Element]:
         if worth_it:
             elements.append(element)
     _name_by_neighbours(elements)
-    return elements
+    return with_rows(elements)
 
 
 def element_of(node: Node, project: Projection, parent: Element | None = None) -> Element:
@@ -61,7 +62,7 @@ def element_of(node: Node, project: Projection, parent: Element | None = None) -
         _states(node, role),
         depth=parent.depth + 1 if parent else 0,
         visible=node.has(State.SHOWING) and bool(box and box.overlap(project.screen)),
-        key=node.address.key,
+        key=node.key,
     )
 
 
@@ -69,8 +70,11 @@ def _in_reading_order(nodes: Sequence[Node]) -> Iterator[Node]:
     """A toolkit lists widgets as they were added. A document's own order is kept, as its author chose it."""
     known = {node.address for node in nodes}
     children: dict[Address | None, list[Node]] = defaultdict(list)
+    has_a_bar = any(node.role == "menubar" and node.box for node in nodes)
     for node in nodes:
-        children[node.parent if node.parent in known else None].append(node)
+        # LibreOffice has a second menu bar, which it never draws.
+        if not (has_a_bar and node.role == "menubar" and not node.box):
+            children[node.parent if node.parent in known else None].append(node)
     waiting = [(node, False) for node in reversed(children[None])]
     while waiting:
         node, in_document = waiting.pop()

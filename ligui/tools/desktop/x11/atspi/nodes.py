@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ligui.core.geometry import Box
+from ligui.tools.desktop.x11.atspi import sheets
 from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
 from ligui.tools.desktop.x11.atspi.vocabulary import (
     COMBO_BOX,
@@ -22,6 +23,7 @@ MOST_NODES = 20_000
 _MOST_ROWS = 500
 _ALL, _IN_ORDER, _ON_SCREEN, _LINE = 1, 1, 0, 3
 _LABELLED_ROLES = TEXT_ROLES | RANGE_ROLES | {"combobox", "listbox", "switch"}
+_CHECK_BOX = 7
 _SLICE = 400
 _LONGEST_TEXT = 10_000_000
 _NOWHERE = -(2**30)
@@ -48,6 +50,15 @@ class Node:
     def takes_text(self) -> bool:
         return self.has(State.EDITABLE) and self.has(State.FOCUSABLE)
 
+    @property
+    def is_in_sheet(self) -> bool:
+        return self.role == "cell" and self.has(State.MULTILINE) and bool(sheets.CELL_NAME.fullmatch(self.name))
+
+    @property
+    def key(self) -> str:
+        """A sheet makes a new object each time that a cell is asked for."""
+        return f"{self.name} of {self.parent.key}" if self.is_in_sheet else self.address.key
+
     def has(self, state: State) -> bool:
         return bool(self.bits >> state & 1)
 
@@ -55,6 +66,8 @@ class Node:
 async def below(bus: Bus, top: Address, *states: State) -> list[Address]:
     """The descendants that have all these states, parents before their children."""
     wanted = sum(1 << state for state in states)
+    if await sheets.may_hold_one(bus, top):
+        return await _walk(bus, top, wanted)
     rule = [[wanted, 0], _ALL, {}, _ALL, [0, 0, 0, 0], _ALL, [], _ALL, False]
     found = await bus.one(
         method(top, "Collection.GetMatches", "(aiia{ss}iaiiasib)uib", rule, _IN_ORDER, MOST_NODES, True)
@@ -68,7 +81,7 @@ async def _walk(bus: Bus, top: Address, wanted: int) -> list[Address]:
     bits: dict[Address, int] = {}
     level = [top]
     while level and len(bits) < MOST_NODES:
-        for parent, found in zip(level, await _children(bus, level, bits), strict=True):
+        for parent, found in zip(level, await _children(bus, level, bits, wanted), strict=True):
             children[parent] = [child for child in found if child not in bits and child != top]
         level = list(dict.fromkeys(child for parent in level for child in children[parent]))
         states = await bus.many(method(child, "Accessible.GetState") for child in level)
@@ -82,14 +95,20 @@ async def _walk(bus: Bus, top: Address, wanted: int) -> list[Address]:
     return [address for address in ordered if bits[address] & wanted == wanted]
 
 
-async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, int]) -> list[list[Address]]:
-    """A spreadsheet has millions, so one that makes its children on demand gives only its first ones."""
+async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, int], wanted: int) -> list[list[Address]]:
+    """One that makes its children on demand gives only its first ones, or those in view."""
     lazy = [parent for parent in parents if bits.get(parent, 0) >> State.MANAGES_DESCENDANTS & 1]
     plain = [parent for parent in parents if parent not in lazy]
     found = dict(zip(plain, await bus.many(method(each, "Accessible.GetChildren") for each in plain), strict=True))
     for parent in lazy:
-        count = min(_MOST_ROWS, await bus.one(attribute(parent, "Accessible.ChildCount")) or 0)
-        found[parent] = await bus.many(method(parent, "Accessible.GetChildAtIndex", "i", n) for n in range(count))
+        count = await bus.one(attribute(parent, "Accessible.ChildCount")) or 0
+        if not sheets.is_sheet(count):
+            first = range(min(count, _MOST_ROWS))
+            found[parent] = await bus.many(method(parent, "Accessible.GetChildAtIndex", "i", n) for n in first)
+        elif wanted >> State.FOCUSED & 1:
+            found[parent] = []  # The sheet as a whole has the focus.
+        else:
+            found[parent] = await sheets.cells(bus, parent, empty_too=not wanted)
     return [[Address(*child) for child in found[parent] or [] if _exists(child)] for parent in parents]
 
 
@@ -118,7 +137,7 @@ async def outlines(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
 
 async def described(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
     nodes = await outlines(bus, addresses)
-    for add in (_add_texts, _add_numbers, _add_labels, _add_hints, _add_choices):
+    for add in (_add_texts, _add_cells, _add_numbers, _add_labels, _add_hints, _add_choices):
         await add(bus, nodes)
     return nodes
 
@@ -140,6 +159,16 @@ async def _add_texts(bus: Bus, nodes: Sequence[Node]) -> None:
     ):
         node.value = text
     await _hide_passwords(bus, [node for node, _ in counted if node.value and _is_gtk4(node.address)])
+
+
+async def _add_cells(bus: Bus, nodes: Sequence[Node]) -> None:
+    """A sheet's cell is named for its place, and what it shows is its text. A list's tick is a blank cell."""
+    cells = (node for node in nodes if node.is_in_sheet)
+    for node, text in await _ask(bus, cells, lambda to: method(to, "Text.GetText", "ii", 0, -1)):
+        node.value = text
+    blank = (node for node in nodes if node.role == "cell" and not node.name and node.box)
+    for node, action in await _ask(bus, blank, lambda to: method(to, "Action.GetName", "i", 0)):
+        node.number = _CHECK_BOX if action == "toggle" else node.number
 
 
 async def _hide_passwords(bus: Bus, nodes: Sequence[Node]) -> None:
