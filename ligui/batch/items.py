@@ -60,7 +60,7 @@ class Item:
 def items_of(table: Table, layout: Layout) -> list[Item]:
     items: list[Item] = []
     problems: list[str] = []
-    if layout.key_column in map(fold, layout.secrets.values()):
+    if any(fold(column) == layout.key_column for column in layout.secrets.values()):
         raise UsageError("A secret column cannot be the key, because keys are written to the ledger.")
     for rows in _groups(table, layout):
         try:

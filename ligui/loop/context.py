@@ -73,9 +73,9 @@ def _rewritten(message: ModelMessage, kind: type[ToolReturnPart | UserPromptPart
 
     if not isinstance(message, ModelRequest):
         return message
-    parts = list(message.parts)
+    parts: list[Any] = list(message.parts)
     for index, part in enumerate(parts):
-        if isinstance(part, kind):
+        if type(part) is kind:
             items = _content_of(part)
             if (light := list(map(lighter, items))) != items:
                 parts[index] = replace(part, content="\n".join(light))

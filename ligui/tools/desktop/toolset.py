@@ -93,7 +93,7 @@ class DesktopToolset(SurfaceToolset):
         at: dict[str, Any] = {**gesture.point._asdict(), "space": "screen"} if gesture.point else {}
         pressed = {"button": gesture.button} if gesture.button != "left" else {}
         end_x, end_y = gesture.end or (None, None)
-        fields = {
+        fields: dict[str, dict[str, Any]] = {
             "click": at | pressed | ({"count": gesture.count} if gesture.count > 1 else {}),
             "drag": at | pressed | {"to_x": end_x, "to_y": end_y},
             "scroll": at | {"amount": gesture.notches},
