@@ -173,10 +173,12 @@ class Chromium:
 
     async def _quit(self) -> None:
         with suppress(Exception):  # It may have crashed. Ending the driver ends whatever is left.
-            async with asyncio.timeout(_CLOSING_TIME), self.alive():
-                if self.profile:
-                    sites = [*(site for site in self._earlier_sites if site not in self._sites), *self._sites]
-                    self.profile.keep_session(await self.context.cookies(), sites)
+            async with asyncio.timeout(_CLOSING_TIME):
+                async with self.alive():
+                    if self.profile:
+                        sites = [*(site for site in self._earlier_sites if site not in self._sites), *self._sites]
+                        self.profile.keep_session(await self.context.cookies(), sites)
+                # Outside `alive`: it disconnects before it has written its profile and removed its temporary files.
                 await (self.context if self.profile else self.browser).close()
 
 

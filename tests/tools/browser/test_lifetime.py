@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -65,6 +67,16 @@ def test_logins_survive_in_a_profile_and_pass_to_throwaway_browsers(site, home):
     with ligui.Browser("other") as other:
         other.navigate(who)
         assert other.read() == "None undefined"
+
+
+@pytest.mark.parametrize("profile", [None, "default"])
+def test_closing_lets_the_browser_tidy_up(site, monkeypatch, profile):
+    with tempfile.TemporaryDirectory() as folder:  # Short, since it will hold a socket.
+        monkeypatch.setenv("TMPDIR", folder)
+        with ligui.Browser(profile) as browser:
+            browser.navigate(site.url)
+            assert any(Path(folder).iterdir())
+        assert list(Path(folder).iterdir()) == []
 
 
 def test_a_held_profile_names_its_holder_and_a_kill_frees_it(site):
