@@ -13,6 +13,7 @@ from benchmarks.measure import Figure
 
 FOLDER = Path(__file__).parent
 PAGE = FOLDER.parent / "docs" / "performance.md"
+ONLY_WHEN_NAMED = ("soak",)
 
 
 def source_of(area: str) -> Path:
@@ -45,11 +46,11 @@ def write(area: str, text: str) -> None:
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("areas", nargs="*", metavar="AREA", help=f"of {', '.join(areas())}; by default all")
+parser.add_argument("areas", nargs="*", metavar="AREA", help=f"of {', '.join(areas())}; by default all but soak")
 parser.add_argument("--write", action="store_true")
 parser.add_argument("--full", action="store_true", help="longer sweeps")
 chosen = parser.parse_args()
-for area in chosen.areas or areas():
+for area in chosen.areas or [area for area in areas() if area not in ONLY_WHEN_NAMED]:
     text = section(area, ["--full"] * chosen.full)
     print(text, end="", flush=True)
     if chosen.write:
