@@ -1,6 +1,7 @@
 """The frame around every run, of an agent or a workflow: its journal, its view and its end."""
 
 import asyncio
+import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 
@@ -58,27 +59,31 @@ class Session:
         events = self._caller.events
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.view.close)
-            journal = Journal(self.record.id)
+            journal = Journal(self.record.id, self._caller.control.stop)
             stack.callback(journal.close)
-            stack.enter_context(events.heard_by(self.record.add_up, self.view, journal))
+            stack.enter_context(events.heard_by(journal, self.record.add_up, self.view))
             events.emit(self._started)
-            working = asyncio.ensure_future(self._to_the_end(work))
+            working = asyncio.ensure_future(self._to_the_end(work, journal))
             try:
                 await asyncio.shield(working)
             except asyncio.CancelledError:
                 self._caller.control.stop("Interrupted.")
                 await working
                 raise
+            if journal.fault and self.record.answer != str(journal.fault):
+                warnings.warn(f"The record of this run is not whole. {journal.fault}", stacklevel=1)
             if retention.is_due():
                 await asyncio.to_thread(retention.prune)
         return self.run
 
-    async def _to_the_end(self, work: Work) -> None:
+    async def _to_the_end(self, work: Work, journal: Journal) -> None:
         ending = RunFinished(Status.STOPPED, "Interrupted.")
         try:
+            if journal.fault:
+                raise journal.fault
             ending = await work()
         except Halted as halt:
-            ending = RunFinished(Status.STOPPED, str(halt))
+            ending = RunFinished(Status.FAILED if journal.fault else Status.STOPPED, str(journal.fault or halt))
         except Exception as error:
             ours = isinstance(error, LiguiError)
             ending = RunFinished(Status.FAILED, str(error) if ours else f"{type(error).__name__}: {error}")

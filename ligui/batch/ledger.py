@@ -12,7 +12,7 @@ from filelock import Timeout
 from pydantic import BaseModel, ValidationError
 
 from ligui.core.errors import UsageError
-from ligui.store.files import lock_for, open_to_append, sync
+from ligui.store.files import append, cannot_write, lock_for, open_to_append
 from ligui.store.home import home
 from ligui.store.versions import check_version
 
@@ -86,8 +86,10 @@ class Ledger:
 
     def write(self, entry: Entry) -> None:
         assert self._file, "The ledger must be held."
-        self._file.write(b"\n" + entry.model_dump_json().encode())
-        sync(self._file)
+        try:
+            append(self._file, b"\n" + entry.model_dump_json().encode())
+        except OSError as error:
+            raise cannot_write(self.path, error, "Make room, and run the batch again: no row goes twice.") from error
 
     def _whole_lines(self) -> bytes:
         """A last line that a crash cut short was never acted on."""

@@ -14,13 +14,14 @@ from ligui.batch.ledger import NOT_RUN
 from ligui.batch.runner import Batch
 from ligui.batch.table import Table, fold
 from ligui.core.errors import MissingExtra, UsageError
-from ligui.store.files import write_atomically
+from ligui.store.files import cannot_write, write_atomically
 
 if TYPE_CHECKING:
     import pandas
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)*")
+_RESULTS_ARE_KEPT = "The results are kept: make room or name another file, and run the batch again. No row goes twice."
 
 
 class Results:
@@ -84,9 +85,10 @@ class Results:
                 if not _is_open_elsewhere(self.path):
                     write_atomically(self.path, data)
                     return self.path
-            except PermissionError:
-                if not self.path.exists():
-                    raise
+            except OSError as error:
+                if not (isinstance(error, PermissionError) and self.path.exists()):
+                    unwritten, self.path = self.path, None
+                    raise cannot_write(unwritten, error, _RESULTS_ARE_KEPT) from error
         raise AssertionError
 
 

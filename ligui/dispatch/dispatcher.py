@@ -195,6 +195,8 @@ class Dispatcher:
         caller.has_read_outside |= action.reads_outside
         step.delivery = Delivery.UNKNOWN if acts else Delivery.NOT_SENT
         caller.events.emit(StepStarted(replace(step)))
+        if caller.control.stopped:  # As when that event could not be recorded. The guard then sends nothing.
+            step.delivery = Delivery.NOT_SENT
         try:
             is_input = acts and action.place is not None and caller.kind != "person"
             result = await caller.control.guard(action.send(caller.secrets.fill), is_input=is_input)

@@ -4,19 +4,20 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from ligui.core import events
+from ligui.core.errors import SetupError
 from ligui.core.events import Event, RunFinished
 from ligui.core.screenshot import Screenshot
-from ligui.store.files import open_to_append, sync
+from ligui.store.files import append, cannot_write, open_to_append
 from ligui.store.home import home
 from ligui.store.versions import check_version
 
@@ -25,6 +26,7 @@ JOURNAL = "journal.jsonl"
 
 _KINDS = {kind.__name__: kind for kind in Event.__subclasses__()}
 _FLEETING = (events.ModelAsked, events.ModelStreamed)
+_NO_RECORD = "No step is sent without a record. Make room, as with `ligui runs prune`, or set DSH_HOME to another disk."
 
 
 def runs_folder() -> Path:
@@ -41,25 +43,33 @@ def new_run_id() -> str:
 
 
 class Journal:
-    """A listener. Each line reaches the system before the run goes on, so a killed process loses none."""
+    """A listener. Each line reaches the system before the run goes on, so a killed process loses none.
 
-    def __init__(self, run_id: str) -> None:
+    Where a line cannot be written it calls `stop`, so that nothing is sent that is not on record.
+    """
+
+    def __init__(self, run_id: str, stop: Callable[[str], None]) -> None:
         self.folder = runs_folder() / run_id
-        self._file = open_to_append(self.folder / JOURNAL)
-        self._write({"version": VERSION, "pid": os.getpid(), "opened": time.time()})
+        self.fault: SetupError | None = None
+        self._stop = stop
+        self._file: BinaryIO | None = None
 
     def __call__(self, event: Event) -> None:
-        if not isinstance(event, _FLEETING):
-            self._write({"event": type(event).__name__, **self._plain(event)})
-        if isinstance(event, RunFinished):
-            sync(self._file)
+        if isinstance(event, _FLEETING):
+            return
+        try:
+            if self._file is None:
+                self._file = open_to_append(self.folder / JOURNAL)
+                append(self._file, _line({"version": VERSION, "pid": os.getpid(), "opened": time.time()}), sync=False)
+            line = _line({"event": type(event).__name__, **self._plain(event)})
+            append(self._file, line, sync=isinstance(event, RunFinished))
+        except OSError as error:
+            self.fault = cannot_write(self.folder / JOURNAL, error, _NO_RECORD)
+            self._stop(str(self.fault))
 
     def close(self) -> None:
-        self._file.close()
-
-    def _write(self, line: dict[str, Any]) -> None:
-        self._file.write(to_json(line, fallback=str) + b"\n")
-        self._file.flush()
+        if self._file:
+            self._file.close()
 
     def _plain(self, value: Any) -> Any:
         if isinstance(value, Screenshot):
@@ -72,10 +82,14 @@ class Journal:
     def _keep(self, shot: Screenshot) -> str:
         """Named by content, so that an unchanged screen is stored once."""
         name = f"{hashlib.sha1(shot.data).hexdigest()[:16]}.{shot.media_type.rpartition('/')[2]}"
-        if not (self.folder / name).exists():
-            with open_to_append(self.folder / name) as file:
-                file.write(shot.data)
+        with open_to_append(self.folder / name) as file:
+            if not file.tell():
+                append(file, shot.data, sync=False)
         return name
+
+
+def _line(fields: dict[str, Any]) -> bytes:
+    return to_json(fields, fallback=str) + b"\n"
 
 
 def is_being_written(folder: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat
@@ -48,7 +49,8 @@ def is_due() -> bool:
     stamp = runs_folder() / ".pruned"
     if stamp.exists() and _written(stamp) > time.time() - _CHECK_EVERY:
         return False
-    write_atomically(stamp, b"")
+    with suppress(OSError):  # A full disk is one more reason to prune.
+        write_atomically(stamp, b"")
     return True
 
 

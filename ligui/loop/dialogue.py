@@ -1,5 +1,6 @@
 """The model's side of a turn: what it is sent, and its history kept within its context."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ class Dialogue:
         self._system = system
         self._caller = caller
         self._tokens_reported = 0
+        self._has_warned = False
 
     async def next_reply(self, tools: Sequence[Tool]) -> Reply:
         messages, traits = self._conversation.messages, self._client.traits
@@ -49,8 +51,19 @@ class Dialogue:
         if secrets.shown_in(repr(parts)):  # Thinking is signed, so it cannot be edited, only left out.
             parts = [secrets.redact(p) for p in parts if p.part_kind != "thinking" or not secrets.shown_in(repr(p))]
         messages.append(replace(reply.response, parts=parts))
-        self._conversation.save()
+        self.save()
         return reply
+
+    def save(self) -> None:
+        """The run goes on where its conversation cannot be kept: the journal is its record."""
+        try:
+            self._conversation.save()
+        except OSError as error:
+            if not self._has_warned:
+                message = f"This conversation was not saved, so another process would resume it in part: {error}"
+                warnings.warn(message, stacklevel=1)
+                self._caller.events.emit(Notice(message))
+            self._has_warned = True
 
     def answer(self, calls: Sequence[Call], steps: Sequence[Step], not_run: str) -> None:
         """Every call gets a result, and only the last picture is sent."""

@@ -52,7 +52,7 @@ class Task:
                 return await AgentLoop(dialogue, dispatcher, self.endings, self.limits).run()
             finally:
                 conversation.has_read_outside = caller.has_read_outside
-                conversation.save()
+                dialogue.save()
 
     async def _opening(self, text: str) -> ModelRequest:
         briefings = [await toolset.briefing(text) for toolset in self.toolsets]

@@ -1,6 +1,7 @@
 """A change to a text file, which is shown first and then made only if the file is still as it was."""
 
 import io
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
@@ -53,4 +54,7 @@ class Change:
                 self.path.open("ab").close()  # Also refuses a read-only file, which a rename would replace.
             write_atomically(self.path, data)
         except OSError as error:
+            with suppress(OSError):
+                if self.before is None and not self.path.stat().st_size:
+                    self.path.unlink()
             raise ToolError(f"Cannot write {self.path}: {error.strerror}.") from None

@@ -2,9 +2,11 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from ligui.core.errors import SetupError
 from ligui.store.home import private_folder
 
 if TYPE_CHECKING:
@@ -18,11 +20,13 @@ def write_atomically(path: Path, data: bytes) -> None:
     temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            sync(file)
+            append(file, data)
         if path.exists():
             temporary.chmod(path.stat().st_mode)
         temporary.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -32,9 +36,23 @@ def open_to_append(path: Path) -> BinaryIO:
     return open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
-def sync(file: BinaryIO) -> None:
-    file.flush()
-    os.fsync(file.fileno())
+def append(file: BinaryIO, data: bytes, *, sync: bool = True) -> None:
+    """All of it or none, also where the disk fills half-way. The caller must be the file's only writer meanwhile."""
+    descriptor, rest = file.fileno(), memoryview(data)
+    size = os.fstat(descriptor).st_size
+    try:
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+        if sync:
+            os.fsync(descriptor)
+    except OSError:
+        with suppress(OSError):
+            os.ftruncate(descriptor, size)
+        raise
+
+
+def cannot_write(path: Path, error: OSError, advice: str) -> SetupError:
+    return SetupError(f"Cannot write {path}: {error.strerror or error}. {advice}")
 
 
 def lock_for(path: Path, timeout: float = -1) -> "BaseFileLock":

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from ligui.core.errors import ToolError, UsageError
-from ligui.store.files import lock_for, open_to_append, sync, write_atomically
+from ligui.store.files import append, lock_for, open_to_append, write_atomically
 from ligui.store.home import home
 from ligui.store.versions import check_version
 from ligui.tools.memory.graph import Graph, Record, line_of
@@ -73,8 +73,7 @@ class MemoryFile:
             return
         data = (b"\n" if self._unended else b"") + b"".join(map(line_of, records))
         with open_to_append(self.path) as file:
-            file.write(data)
-            sync(file)
+            append(file, data)
         self._take_in(data)
         self._has_appended = True
         self._mark_as_ours()
