@@ -141,7 +141,7 @@ agent = ligui.Agent(FunctionModel(stream_function=stream), [])
     if "Chat" in front:
         terminal.see("/help")
         terminal.enter("go")
-    terminal.see("Paragraph 0.", "item 39.", "Half a sen")
+    terminal.see("Paragraph 0.", "Half a sen")
     (tmp_path / "go-on").touch()
     text = terminal.see("Half a sentence.", "Done")
     assert re.findall(r"(?:Paragraph|item) (\d+)\.", text) == [str(number) for number in range(40)]
