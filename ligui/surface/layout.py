@@ -17,6 +17,7 @@ TICKS = frozenset({"checkbox", "radio", "switch"})
 
 _WORDING = CELLS | {"text", "heading", "link", "paragraph"}
 _DECORATION = re.compile(r"(\.\.\.|[…:：*\s])+$")
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _BAND = 32
 _LABEL_GAP = 32
 _OVERHANG = 4
@@ -25,8 +26,8 @@ _LONGEST_LABEL = 60
 
 @lru_cache(maxsize=50_000)
 def plain(text: str) -> str:
-    """Without case, spacing, and the colon, star or dots that end a label."""
-    return " ".join((_DECORATION.sub("", text) or text).split()).casefold()
+    """Without case, spacing, curls on quotes, and the colon, star or dots that end a label."""
+    return " ".join((_DECORATION.sub("", text) or text).translate(_STRAIGHT).split()).casefold()
 
 
 def _is_label(element: Element) -> bool:

@@ -1,7 +1,7 @@
 """A snapshot, or what changed between two, as a model reads it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from ligui.core.elements import Element, quote
@@ -11,6 +11,7 @@ from ligui.surface.space import Space
 TEXT_CAP = 8000
 _LONGEST_TEXT = 400
 _GONE_LISTED = 10
+_FEW_ITEMS = 2
 _FOLDED_LISTED = 25
 _ROWS = {"row", "listitem"}
 _FOLDS = {"row": {"cell", "gridcell", "columnheader", "rowheader"}, "combobox": {"option"}}
@@ -30,7 +31,8 @@ class _Entry:
         return [(part.role, part.name, part.value, part.states) for part in (self.element, *self.folded)]
 
     def written(self, space: Space | None) -> str:
-        names = [_clipped(part.name) if part.name else '""' for part in self.folded[:_FOLDED_LISTED]]
+        parts = self.folded[:_FOLDED_LISTED]
+        names = [_clipped(part.name) + (f": {_clipped(part.value)}" if part.value else "") for part in parts]
         names += [f"{len(self.folded) - len(names)} more"] if len(names) < len(self.folded) else []
         kind = "options" if self.element.role == "combobox" else "cells"
         return line(self.element, space) + (f" {kind}: {' | '.join(names)}" if names else "")
@@ -93,9 +95,17 @@ def changes(before: Snapshot | None, after: Snapshot, *, cap: int = TEXT_CAP) ->
     redrawn = {(entry.element.role, _label(entry)) for entry in fresh}
     gone = [(old.element.role, _label(old)) for key, old in earlier.items() if key not in present]
     if gone := [(role, label) for role, label in gone if label and (role, label) not in redrawn]:
-        more = f" and {len(gone) - _GONE_LISTED} more" if len(gone) > _GONE_LISTED else ""
-        lines.append(f"Gone: {', '.join(f'{role} {_clipped(label, 60)}' for role, label in gone[:_GONE_LISTED])}{more}")
+        lines.append(f"Gone: {_enumerated(gone)}")
     return "\n".join([*lines, *(note for note in after.notes if note not in before.notes)])
+
+
+def _enumerated(gone: Sequence[tuple[str, str]]) -> str:
+    """The items of a menu that has closed would crowd out all else."""
+    others = [(role, label) for role, label in gone if not role.startswith("menuitem")]
+    items = len(gone) - len(others)
+    named = [f"{role} {_clipped(label, 60)}" for role, label in (others if items > _FEW_ITEMS else gone)]
+    more = f" and {len(named) - _GONE_LISTED} more" if len(named) > _GONE_LISTED else ""
+    return ", ".join([*[f"{items} menu items"] * (items > _FEW_ITEMS), *named[:_GONE_LISTED]]) + more
 
 
 def _entries(elements: Sequence[Element], in_full: Sequence[Element] = ()) -> list[_Entry]:
@@ -117,7 +127,7 @@ def _entries(elements: Sequence[Element], in_full: Sequence[Element] = ()) -> li
 
 
 def _folds_into(parent: Element, child: Element) -> bool:
-    if child.role not in _FOLDS.get(parent.role, ()) or child.depth != parent.depth + 1 or child.value:
+    if child.role not in _FOLDS.get(parent.role, ()) or child.depth != parent.depth + 1:
         return False
     return all("span=" in state or (state == "selected" and parent.value) for state in child.states)
 
@@ -145,7 +155,13 @@ def _reordered(before: Sequence[Element], after: Sequence[Element]) -> set[str]:
 
 
 def _is_news(old: _Entry | None, new: _Entry) -> bool:
-    return old is None or (new.in_view and not old.in_view) or old.content != new.content
+    if old is None or (new.in_view and not old.in_view):
+        return True
+    if old.content == new.content:
+        return False
+    # That the focus has left is no news: it is told where it arrives.
+    unfocused = replace(old.element, states=tuple(state for state in old.element.states if state != "focused"))
+    return replace(old, element=unfocused).content != new.content
 
 
 def _label(entry: _Entry) -> str:

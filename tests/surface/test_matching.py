@@ -108,3 +108,8 @@ def test_work_grows_in_line_with_the_rows(monkeypatch):
     big = table(*((str(number), f"Customer {number}") for number in range(5000)))
     assert find(describe(big.elements[-1], big), big) is big.elements[-1]
     assert len(walks) < 5 * 5000
+
+
+def test_a_straight_quote_finds_a_curled_one():
+    discard = at("button", "Don’t Save", 0, 0)
+    assert find(Locator(name="Don't Save"), shot(discard, at("button", "Save", 100, 0))) is discard

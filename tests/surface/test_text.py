@@ -69,3 +69,12 @@ def test_a_change_in_an_option_past_those_listed_is_still_a_change():
     before = window(element("0", "combobox", "Town"), *options)
     assert text.render(before).endswith('"O25" | 34 more')
     assert "33 more" in text.changes(before, window(*before.elements[:-1]))
+
+
+def test_a_focus_that_leaves_and_a_menu_that_closes_take_no_lines():
+    field, button = element("1", "textbox", "Title"), element("2", "button", "Save")
+    items = [element(f"m{n}", "menuitem", f"Item {n}") for n in range(12)]
+    before = window(replace(field, states=("focused",)), button, *items, element("3", "text", "Unsaved"))
+    assert text.changes(before, window(field, replace(button, states=("focused",)))).splitlines() == [
+        *["New or changed:", '- button "Save" [focused] [ref=e2]', 'Gone: 12 menu items, text "Unsaved"']
+    ]

@@ -36,6 +36,7 @@ class Window:
     minimized: bool = False
     splash: bool = False
     """Shown only while its program starts."""
+    dialog: bool = False
 
 
 @dataclass(frozen=True)

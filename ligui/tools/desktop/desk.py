@@ -52,9 +52,7 @@ class Desk(Scene):
 
     async def let_dialog_close(self, place: Place) -> None:
         """GTK shows a button as pressed for a quarter of a second before a key works it, and all is still meanwhile."""
-        windows = await self.backend.windows()
-        owner = next((window.pid for window in windows if str(window.id) == place.id), None)
-        if not place.terminal and sum(window.pid == owner for window in windows) > 1:
+        if (window := await self.window_of(place)) and window.dialog:
             await self._focus_leaves(place.id, "")
 
     async def _focus_leaves(self, *windows: str) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Coroutine, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
 
 from PIL.Image import Image
@@ -82,7 +82,13 @@ class Presence:
     @asynccontextmanager
     async def clear_of(self, points: Sequence[Point]) -> AsyncIterator[None]:
         """A point is known again by its looks, so the strip steps aside while one under it is looked at."""
-        if not await self._strip_is_near(points):
+        async with self.out_of_sight() if await self._strip_is_near(points) else nullcontext():
+            yield
+
+    @asynccontextmanager
+    async def out_of_sight(self) -> AsyncIterator[None]:
+        """It costs a flicker and a repaint of what lies under the strip, which is too much for every picture."""
+        if not self._strip:
             yield
             return
         self._strip_aside, since = True, await self._desk.screen.checkpoint()

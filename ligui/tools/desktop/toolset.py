@@ -141,6 +141,8 @@ class DesktopToolset(SurfaceToolset):
             await stack.enter_async_context(
                 self._in_time(desk, seconds, Delivery.UNKNOWN if acts else Delivery.NOT_SENT)
             )
+            if self._presence and request.args.action == "screenshot" and desk.shows_pictures(caller):
+                await stack.enter_async_context(self._presence.out_of_sight())
             if not acts:
                 return await plan.run(fill)
             if self._presence and caller.kind != "person":

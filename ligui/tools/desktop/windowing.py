@@ -22,6 +22,7 @@ from ligui.tools.desktop.plan import Plan, Request
 
 _LAUNCH_PATIENCE = 20.0
 _SPLASH_PATIENCE = 40.0  # Added while a program shows that it is starting.
+_TREE_PATIENCE = 1.0
 _HANDOVER_PATIENCE = 3.0  # A launcher that has ended may have handed over to a program that was running.
 
 
@@ -81,6 +82,8 @@ async def launch(request: Request) -> Plan:
         if not window.active:
             with suppress(ToolError):  # It may have been a splash screen, and gone by now.
                 await desk.backend.activate(window)
+        if request.caller.observes:
+            await _let_tree_grow(request, desk.screen.place_of(window))
         return await _as_it_is(request, window)
 
     if request.caller.secrets.named_in(" ".join([target, *words])):
@@ -150,6 +153,14 @@ async def _its_window(
                 return window
         await asyncio.sleep(aiming.POLL)
     return None
+
+
+async def _let_tree_grow(request: Request, place: Place) -> None:
+    """Qt offers its elements a moment after its window. A model that is told of none would go by pictures."""
+    deadline = time.monotonic() + (0 if place.terminal else _TREE_PATIENCE)
+    with suppress(ToolError):
+        while time.monotonic() < deadline and not (await request.desk.backend.read(place)).elements:  # noqa: ASYNC110
+            await asyncio.sleep(aiming.POLL)
 
 
 def _family(pid: int | None) -> set[int]:

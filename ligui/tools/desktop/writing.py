@@ -199,6 +199,8 @@ async def _read_back(request: Request, target: Target, before: Element, text: st
         if time.monotonic() > deadline:
             if wanted in value:
                 return False  # It may have replaced a selection of the same text.
+            if "\n" in wanted and value == wanted.rpartition("\n")[2]:
+                return False  # Enter has sent a message, or begun a paragraph.
             raise _differs(request, field, text)
         await asyncio.sleep(aiming.POLL)
 
@@ -207,11 +209,11 @@ async def _replace(request: Request, target: Target, value: str) -> Result:
     element = _enabled(target)
     if not await request.desk.backend.set_value(element, value):
         if element.role not in _TEXT_ROLES:
-            raise ToolError(f"Not sent: {target} cannot be set to that. Click it, or use keys.")
-        if element.role == "combobox" and (options := await _fixed_options(request, target)) and value not in options:
-            listed = ", ".join(map(quote, options[:_OPTIONS_LISTED])) + (", ..." if options[_OPTIONS_LISTED:] else "")
-            raise BadArguments(f"{target} has no option {quote(value)}. It has: {listed}.")
-        await _overwrite(request, target, value)
+            raise ToolError(f"Not sent: {target} cannot be set to that. Use type or click on it.")
+        if element.role == "combobox" and (options := await _fixed_options(request, target, everything=True)):
+            await _pick(request, target, value, [option.name for option in options])
+        else:
+            await _overwrite(request, target, value)
     now = await _when(request, target, lambda now: now.value is None or _has_value(now, value))
     if now is None or now.value is None:
         return Result("Set; not read back.")
@@ -220,13 +222,32 @@ async def _replace(request: Request, target: Target, value: str) -> Result:
     return Result("Set and read back.")
 
 
-async def _fixed_options(request: Request, target: Target) -> list[str]:
+async def _fixed_options(request: Request, target: Target, *, everything: bool = False) -> list[Element]:
     """Of a combo box that takes nothing else. Typing there would only open its list, which then eats a click."""
-    elements = (await request.desk.snapshot(request.caller, target.place, everything=True)).elements
+    elements = (await request.desk.snapshot(request.caller, target.place, everything=everything)).elements
     at = next((index for index, other in enumerate(elements) if other.key == _enabled(target).key), None)
     parts = [] if at is None else subtree(elements, at)
     takes_text = any(part.role == "textbox" for part in parts)
-    return [] if takes_text else [part.name for part in parts if part.role == "option"]
+    return [] if takes_text else [part for part in parts if part.role == "option"]
+
+
+async def _pick(request: Request, target: Target, value: str, options: list[str]) -> None:
+    """As a person would, where the app offers no other way."""
+    if value not in options:
+        listed = ", ".join(map(quote, options[:_OPTIONS_LISTED])) + (", ..." if options[_OPTIONS_LISTED:] else "")
+        raise BadArguments(f"{target} has no option {quote(value)}. It has: {listed}.")
+    screen = request.desk.screen
+    since = await screen.checkpoint()
+    await _click(request, target)
+    await screen.settle(since, painted=True)
+    since = await screen.checkpoint()
+    for key in ("home", *["down"] * options.index(value)):  # Only to scroll it into view.
+        await _press(request, key)
+    await screen.settle(since, painted=True)
+    option = next((o for o in await _fixed_options(request, target) if o.name == value and o.visible), None)
+    if option is None:
+        raise ToolError(f"{target} was clicked, but does not show {quote(value)}.", delivery=Delivery.SENT)
+    await _click(request, Target(target.place, option))
 
 
 async def _overwrite(request: Request, target: Target, value: str) -> None:
@@ -263,7 +284,7 @@ async def _when(request: Request, target: Target, holds: Callable[[Element], boo
     while True:
         snapshot = await request.desk.snapshot(request.caller, target.place, everything=not element.visible)
         now = next((other for other in snapshot.elements if other.key == element.key), None)
-        if now and "focused" in now.states and not holds(now):
+        if now and "focused" in now.states and now.role != "combobox" and not holds(now):
             # A snapshot may cut a long value short.
             now = await request.desk.backend.focused(target.place) or now
         if now is None or holds(now) or time.monotonic() > deadline:

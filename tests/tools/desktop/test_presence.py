@@ -21,6 +21,8 @@ from tests.support.desktop import SIZE, as_model, end_app
 from tests.support.x11 import buttons_down, keys_down, real_person
 
 HOLD_W = {"action": "key", "key": "w", "duration": 200}
+STRIP_LEFT = (SIZE[0] - strip.SIZE[0]) // 2
+STRIP_BAR = [STRIP_LEFT, 8, STRIP_LEFT + 16, 24]
 
 
 @pytest.fixture
@@ -40,9 +42,11 @@ class Undecided:
 
 
 def strip_colour(desktop):
-    """Of the bar at the strip's left end."""
-    left = (SIZE[0] - strip.SIZE[0]) // 2
-    red, green, blue = decode(desktop.screenshot(region=[left, 8, left + 16, 24])).getpixel((2, 8))
+    return colour_of(desktop.screenshot(region=STRIP_BAR))
+
+
+def colour_of(bar):
+    red, green, blue = decode(bar).getpixel((2, 8))
     return None if red - blue < 80 else "red" if green < 100 else "orange" if green < 180 else "yellow"
 
 
@@ -123,6 +127,15 @@ def test_a_hotkey_answers_what_the_strip_shows(own_screen, virtual_desktop, prob
     person.press(HOTKEYS[hotkey])
     assert job.wait()[0].outcome is outcome
     assert form.last("Customer") == ("Ada" if hotkey == "approve" else None)
+
+
+def test_the_strip_steps_aside_for_a_screenshot(own_screen, virtual_desktop, probe):
+    probe("form")
+    with as_model(own_screen()).in_one_run() as do:
+        do(action="key", key="a")
+        wait_until(lambda: strip_colour(virtual_desktop) == "red")
+        assert colour_of(do(action="screenshot", region=STRIP_BAR, space="screen").picture) is None
+        wait_until(lambda: strip_colour(virtual_desktop) == "red")
 
 
 def test_reaching_for_approve_is_no_takeover_and_bars_that_window(own_screen, virtual_desktop, probe, person):

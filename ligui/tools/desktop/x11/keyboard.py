@@ -92,6 +92,8 @@ class Keyboard:
             if ping is None or batch[-1] in "\n\t" or sent == len(text):
                 await self._wait_for(window, ping, text, sent)
                 earlier_ping = None
+            if window and ping and batch in ("\t", "\n") and sent < len(text):
+                await self._pings.rested(window)
             if self._windows.made != windows_before and sent < len(text):
                 # A dialog that has just opened gets our keys some time before it gets the focus.
                 await until(lambda: self._windows.focused() != window, _DIALOG_WAIT)

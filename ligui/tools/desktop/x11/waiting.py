@@ -15,6 +15,7 @@ from ligui.tools.desktop.x11.server import Server
 _POLL = 0.004
 _LOOK_AGAIN = 0.05
 _SLEEP_SAMPLES, _SLEEP_SAMPLE_GAP = 3, 0.008
+_REST_SAMPLES, _REST_SAMPLE_GAP = 1, 0.002
 GRACE = 0.1
 
 
@@ -62,6 +63,10 @@ class Pings:
     async def caught_up(self, window: int, timeout: float) -> bool:
         return await self.answer(window, self.send(window), timeout)
 
+    async def rested(self, window: int) -> None:
+        """A program may answer a ping and only then do what a key asked for, as LibreOffice moves to the next cell."""
+        await self._asleep(window, GRACE, _REST_SAMPLES, _REST_SAMPLE_GAP)
+
     def _hear(self, event: Any) -> None:
         protocol, number = event.data.data32[:2]
         if protocol == self._server.atom("_NET_WM_PING") and number in self._awaited:
@@ -73,15 +78,17 @@ class Pings:
             with suppress(TimeoutError):
                 await asyncio.wait_for(answered.wait(), _LOOK_AGAIN)
 
-    async def _asleep(self, window: int, grace: float) -> None:
+    async def _asleep(
+        self, window: int, grace: float, samples: int = _SLEEP_SAMPLES, gap: float = _SLEEP_SAMPLE_GAP
+    ) -> None:
         """A program with unread events would be running, so one that stays asleep has none."""
         pid, still, before = self._pid_of(window), 0, None
-        while still < _SLEEP_SAMPLES and grace > 0:
+        while still < samples and grace > 0:
             self._server.sync()
-            await asyncio.sleep(_SLEEP_SAMPLE_GAP)
+            await asyncio.sleep(gap)
             state, naps = _state(pid)
             still = still + 1 if state in "SZ" and naps == before else 0
-            grace -= 0 if state in "Tt" else _SLEEP_SAMPLE_GAP
+            grace -= 0 if state in "Tt" else gap
             before = naps
 
 

@@ -188,10 +188,9 @@ class Windows:
             app = self._server.text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2].lower()
             pid, hidden = self.pid(window), self._is(window, "HIDDEN") or self._other_workspace(window) is not None
             kinds = self._server.numbers(window, "_NET_WM_WINDOW_TYPE")
-            splash = self._server.atom("_NET_WM_WINDOW_TYPE_SPLASH") in kinds
-            self._found[window] = Window(
-                window, self._title(window), app or _program(pid), box, pid, minimized=hidden, splash=splash
-            )
+            splash, dialog = (self._server.atom(f"_NET_WM_WINDOW_TYPE_{k}") in kinds for k in ("SPLASH", "DIALOG"))
+            title, app = self._title(window), app or _program(pid)
+            self._found[window] = Window(window, title, app, box, pid, minimized=hidden, splash=splash, dialog=dialog)
         return replace(self._found[window], active=window == focused)
 
     def _other_workspace(self, window: int) -> int | None:

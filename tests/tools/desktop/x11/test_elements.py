@@ -11,7 +11,9 @@ PAGE = """<!doctype html><meta charset=utf-8><title>Order</title>
 <h1>New order</h1><label>Customer <input value=Ada></label><label>PIN <input type=password value=hunter2></label>
 <label>Colour <select><option>Red<option selected>Green</select></label>
 <textarea aria-label=Notes oninput="document.title = 'Length ' + [...value].length"></textarea>
-<a href=#>Terms</a><div style="height:3000px"></div><button onclick="document.title='Sent'">Far below</button>"""
+<textarea aria-label=Chat onkeydown="if (event.key == 'Enter') { document.title = value; value = ''; return false }">
+</textarea><a href=#>Terms</a>
+<div style="height:3000px"></div><button onclick="document.title='Sent'">Far below</button>"""
 
 
 def named(snapshot):
@@ -126,6 +128,11 @@ def test_chromium_gets_exact_text_and_the_clipboard_keeps_its_picture(virtual_de
     assert "read back exactly" in virtual_desktop.type(text, role="textbox", name="Notes", mode=mode)
     wait_until(lambda: virtual_desktop.active().title == f"Length {len(text)}")
     assert run_on(environment, "xclip", "-selection", "clipboard", "-o", "-t", "image/png") == picture
+
+
+def test_a_field_that_enter_empties_has_not_refused_its_text(virtual_desktop, chromium):
+    assert "not read back" in virtual_desktop.type("Hello\n", role="textbox", name="Chat")
+    assert virtual_desktop.active().title == "Hello"
 
 
 def test_what_is_below_the_fold_in_chromium_can_be_reached(virtual_desktop, chromium):

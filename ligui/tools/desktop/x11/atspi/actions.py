@@ -14,6 +14,7 @@ from ligui.tools.desktop.x11.atspi.wire import Address, Call
 _TIMEOUT = 5.0
 _MODAL_TIMEOUT = 1.0
 _ANYWHERE = 6
+_EDITABLE = "org.a11y.atspi.EditableText"
 
 
 class Actions:
@@ -25,8 +26,12 @@ class Actions:
             return False
         if element.role in ("slider", "spinbutton"):
             return await self._set_number(element, to, value)
-        if element.role == "combobox" and await self._choose(element, to, value):
-            return True
+        if element.role == "combobox":
+            if await self._choose(element, to, value):
+                return True
+            # Qt would say that it has set the text, and do nothing.
+            if _EDITABLE not in (await self._ask(element, method(to, "Accessible.GetInterfaces")) or ()):
+                return False
         return bool(await self._send(element, method(to, "EditableText.SetTextContents", "s", value)))
 
     async def insert(self, element: Element, text: str) -> bool:

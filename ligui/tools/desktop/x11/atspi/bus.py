@@ -1,6 +1,6 @@
 """The accessibility bus, and the short cuts past it that apps offer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -24,6 +24,10 @@ def attribute(to: Address, name: str) -> Call:
 def assignment(to: Address, name: str, value: Any) -> Call:
     interface, _, member = name.partition(".")
     return Call(to, _PROPERTIES, "Set", "ssv", (_PREFIX + interface, member, value))
+
+
+def exists(reference: Sequence[str] | None) -> bool:
+    return bool(reference and reference[0] and not reference[1].endswith("/null"))
 
 
 class Bus:

@@ -9,12 +9,13 @@ from ligui.core.elements import FIELD_ROLES, Element
 from ligui.core.geometry import Box
 from ligui.tools.desktop.x11.atspi.nodes import Node
 from ligui.tools.desktop.x11.atspi.rows import with_rows
-from ligui.tools.desktop.x11.atspi.vocabulary import MENU, PASSWORD_TEXT, SHOWN_STATES, State
+from ligui.tools.desktop.x11.atspi.vocabulary import COMBO_BOX, MENU, PASSWORD_TEXT, SHOWN_STATES, State
 from ligui.tools.desktop.x11.atspi.wire import Address
 
 _NEED_A_NAME = frozenset({"group", "text", "img", "status"})
 _EMBEDDED_OBJECT = "\ufffc"
 _CONTAINERS = frozenset({"group", "toolbar", "dialog", "form"})
+_WRAPPED = frozenset({"button", "textbox", "combobox"})
 _ROW_OVERLAP = 3
 _LABEL_REACH = 200
 
@@ -37,11 +38,14 @@ class Projection:
 def elements_of(nodes: Sequence[Node], project: Projection) -> list[Element]:
     elements: list[Element] = []
     kept_above: dict[Address, Element | None] = {}
+    chosen = {node.key: node.own_name or node.name for node in nodes if node.number == COMBO_BOX}
     for node in _in_reading_order(nodes):
         parent = kept_above.get(node.parent)
         element = element_of(node, project, parent)
         if parent and parent.role == "combobox" and element.role in ("option", "textbox"):
-            _take_value(parent, element)
+            _take_value(parent, element, chosen.get(parent.key))
+        if parent:
+            _share_name(parent, element)
         worth_it = _tells_something(element) and not _repeats(element, parent)
         kept_above[node.address] = element if worth_it else parent
         if worth_it:
@@ -54,6 +58,7 @@ def element_of(node: Node, project: Projection, parent: Element | None = None) -
     box, role = project(node.box), _role(node, parent)
     # Text with objects inside cannot be read whole, and a part must not pass for all of it.
     value = None if node.value and _EMBEDDED_OBJECT in node.value else node.value
+    value = None if role == "cell" and value == node.name and not node.is_in_sheet else value
     return Element(
         role,
         (node.name or node.hint).replace(_EMBEDDED_OBJECT, "").strip(),
@@ -70,11 +75,8 @@ def _in_reading_order(nodes: Sequence[Node]) -> Iterator[Node]:
     """A toolkit lists widgets as they were added. A document's own order is kept, as its author chose it."""
     known = {node.address for node in nodes}
     children: dict[Address | None, list[Node]] = defaultdict(list)
-    has_a_bar = any(node.role == "menubar" and node.box for node in nodes)
     for node in nodes:
-        # LibreOffice has a second menu bar, which it never draws.
-        if not (has_a_bar and node.role == "menubar" and not node.box):
-            children[node.parent if node.parent in known else None].append(node)
+        children[node.parent if node.parent in known else None].append(node)
     waiting = [(node, False) for node in reversed(children[None])]
     while waiting:
         node, in_document = waiting.pop()
@@ -102,8 +104,10 @@ def _role(node: Node, parent: Element | None) -> str:
         return "menuitem"  # GTK has one object for a submenu and the item that opens it.
     if node.role in ("menuitem", "listitem") and within in ("combobox", "listbox"):
         return "option"
-    if node.role == "menu" and within == "combobox":
+    if node.role in ("menu", "list") and within == "combobox":
         return ""
+    if node.role == "textbox" and within == "table" and not node.has(State.EDITABLE):
+        return "cell"
     if node.role == "group" and node.takes_text:
         return "textbox"
     return node.role
@@ -120,11 +124,20 @@ def _states(node: Node, role: str) -> tuple[str, ...]:
     return tuple(states)
 
 
-def _take_value(combobox: Element, part: Element) -> None:
+def _take_value(combobox: Element, part: Element, own_name: str | None) -> None:
     if part.role == "textbox":
         combobox.value = part.value
-    elif "selected" in part.states and combobox.value is None:
+    elif combobox.value is None and ("selected" in part.states or part.name == own_name):
         combobox.value = part.name
+
+
+def _share_name(parent: Element, child: Element) -> None:
+    """A nameless control goes by the text in it, or by the named wrapper that it nearly fills."""
+    if not parent.name and parent.role in ("option", "button") and child.role == "text":
+        parent.name = child.name
+    elif not child.name and parent.role in ("group", "toolbar") and child.role in _WRAPPED and child.box and parent.box:
+        is_most = 2 * child.box.width > parent.box.width and 2 * child.box.height > parent.box.height
+        child.name = parent.name if is_most and "multiline" not in child.states else ""
 
 
 def _tells_something(element: Element) -> bool:
@@ -144,7 +157,15 @@ def _repeats(element: Element, parent: Element | None) -> bool:
 def _name_by_neighbours(elements: Sequence[Element]) -> None:
     """Many apps do not tie a field to its label. A person reads the text to its left, or else just above it."""
     nameless = [e for e in elements if not e.name and e.role in FIELD_ROLES and "multiline" not in e.states]
-    labels = [(e.box, e.name) for e in elements if e.role == "text" and e.visible and e.box] if nameless else []
+    _name_by(nameless, elements)
+    # A list may be drawn as a button. One beside a field is not what the field's label means.
+    if buttons := [e for e in elements if not e.name and e.role == "button"]:
+        taken = {e.name for e in elements if e.role != "text"}
+        _name_by(buttons, [e for e in elements if e.name.endswith((":", "：")) and e.name not in taken])
+
+
+def _name_by(nameless: Sequence[Element], others: Sequence[Element]) -> None:
+    labels = [(e.box, e.name) for e in others if e.role == "text" and e.visible and e.box] if nameless else []
     for field in nameless:
         if field.box and field.visible:
             near = [(gap, name) for box, name in labels if (gap := _gap(box, field.box)) is not None]

@@ -7,8 +7,9 @@ from typing import Any
 
 from ligui.core.geometry import Box
 from ligui.tools.desktop.x11.atspi import sheets
-from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
+from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, exists, method
 from ligui.tools.desktop.x11.atspi.vocabulary import (
+    CHECK_BOX,
     COMBO_BOX,
     LABELLED_BY,
     PASSWORD_TEXT,
@@ -23,7 +24,6 @@ MOST_NODES = 20_000
 _MOST_ROWS = 500
 _ALL, _IN_ORDER, _ON_SCREEN, _LINE = 1, 1, 0, 3
 _LABELLED_ROLES = TEXT_ROLES | RANGE_ROLES | {"combobox", "listbox", "switch"}
-_CHECK_BOX = 7
 _SLICE = 400
 _LONGEST_TEXT = 10_000_000
 _NOWHERE = -(2**30)
@@ -41,6 +41,8 @@ class Node:
     value: str | None = None
     hint: str = ""
     """What to call it if neither it nor a label gives a name."""
+    own_name: str = ""
+    """What it called itself before a label named it."""
 
     @property
     def role(self) -> str:
@@ -96,20 +98,20 @@ async def _walk(bus: Bus, top: Address, wanted: int) -> list[Address]:
 
 
 async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, int], wanted: int) -> list[list[Address]]:
-    """One that makes its children on demand gives only its first ones, or those in view."""
+    """One that makes its children on demand gives only those in and around the view."""
     lazy = [parent for parent in parents if bits.get(parent, 0) >> State.MANAGES_DESCENDANTS & 1]
     plain = [parent for parent in parents if parent not in lazy]
     found = dict(zip(plain, await bus.many(method(each, "Accessible.GetChildren") for each in plain), strict=True))
     for parent in lazy:
         count = await bus.one(attribute(parent, "Accessible.ChildCount")) or 0
         if not sheets.is_sheet(count):
-            first = range(min(count, _MOST_ROWS))
-            found[parent] = await bus.many(method(parent, "Accessible.GetChildAtIndex", "i", n) for n in first)
+            some = range(count) if count <= _MOST_ROWS else await sheets.around_view(bus, parent, count, _MOST_ROWS)
+            found[parent] = await bus.many(method(parent, "Accessible.GetChildAtIndex", "i", n) for n in some)
         elif wanted >> State.FOCUSED & 1:
             found[parent] = []  # The sheet as a whole has the focus.
         else:
             found[parent] = await sheets.cells(bus, parent, empty_too=not wanted)
-    return [[Address(*child) for child in found[parent] or [] if _exists(child)] for parent in parents]
+    return [[Address(*child) for child in found[parent] or [] if exists(child)] for parent in parents]
 
 
 async def placed(bus: Bus, addresses: list[Address]) -> list[Address]:
@@ -162,13 +164,13 @@ async def _add_texts(bus: Bus, nodes: Sequence[Node]) -> None:
 
 
 async def _add_cells(bus: Bus, nodes: Sequence[Node]) -> None:
-    """A sheet's cell is named for its place, and what it shows is its text. A list's tick is a blank cell."""
+    """A sheet's cell is named for its place, and what it shows is its text. GTK's tick is a blank cell."""
     cells = (node for node in nodes if node.is_in_sheet)
     for node, text in await _ask(bus, cells, lambda to: method(to, "Text.GetText", "ii", 0, -1)):
         node.value = text
     blank = (node for node in nodes if node.role == "cell" and not node.name and node.box)
     for node, action in await _ask(bus, blank, lambda to: method(to, "Action.GetName", "i", 0)):
-        node.number = _CHECK_BOX if action == "toggle" else node.number
+        node.number = CHECK_BOX if action == "toggle" else node.number
 
 
 async def _hide_passwords(bus: Bus, nodes: Sequence[Node]) -> None:
@@ -185,13 +187,13 @@ async def _add_numbers(bus: Bus, nodes: Sequence[Node]) -> None:
 
 
 async def _add_labels(bus: Bus, nodes: Sequence[Node]) -> None:
-    # GTK names a combo box after its chosen option.
+    # GTK and Qt name a combo box after its chosen option.
     fields = (node for node in nodes if node.role in _LABELLED_ROLES and (not node.name or node.number == COMBO_BOX))
     related = await _ask(bus, fields, lambda to: method(to, "Accessible.GetRelationSet"))
     labels = {node.address: to[0] for node, found in related for kind, to in found if kind == LABELLED_BY and to}
     labelled = (node for node, _ in related if node.address in labels)
     for node, name in await _ask(bus, labelled, lambda to: attribute(Address(*labels[to]), "Accessible.Name")):
-        node.name = name or node.name
+        node.own_name, node.name = node.name, name or node.name
 
 
 async def _add_hints(bus: Bus, nodes: Sequence[Node]) -> None:
@@ -208,16 +210,12 @@ async def _add_choices(bus: Bus, nodes: Sequence[Node]) -> None:
     boxes = [node for node in nodes if node.number == COMBO_BOX and node.value is None]
     lists = await bus.many(method(box.address, "Accessible.GetChildAtIndex", "i", 0) for box in boxes)
     holders = [(box, box.address) for box in boxes]
-    holders += [(box, Address(*inner)) for box, inner in zip(boxes, lists, strict=True) if _exists(inner)]
+    holders += [(box, Address(*inner)) for box, inner in zip(boxes, lists, strict=True) if exists(inner)]
     options = await bus.many(method(holder, "Selection.GetSelectedChild", "i", 0) for _, holder in holders)
-    chosen = [(box, Address(*option)) for (box, _), option in zip(holders, options, strict=True) if _exists(option)]
+    chosen = [(box, Address(*option)) for (box, _), option in zip(holders, options, strict=True) if exists(option)]
     names = await bus.many(attribute(option, "Accessible.Name") for _, option in chosen)
     for (box, _), name in zip(chosen, names, strict=True):
         box.value = box.value or name
-
-
-def _exists(reference: Sequence[str] | None) -> bool:
-    return bool(reference and reference[0] and not reference[1].endswith("/null"))
 
 
 def _basics(address: Address) -> tuple[Call, ...]:

@@ -13,6 +13,7 @@ from ligui.tools.desktop.x11.atspi import nodes
 from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
 from ligui.tools.desktop.x11.atspi.elements import Projection, element_of, elements_of
 from ligui.tools.desktop.x11.atspi.nodes import Node
+from ligui.tools.desktop.x11.atspi.repairs import repaired
 from ligui.tools.desktop.x11.atspi.vocabulary import DOCUMENT_WEB, State
 from ligui.tools.desktop.x11.atspi.wire import DAEMON, Address, Call, Wire
 from ligui.tools.desktop.x11.server import Server
@@ -77,14 +78,16 @@ class Accessibility:
         except TimeoutError:
             return [], [f"{app} does not answer, so its elements could not be read. It may be busy or hung."]
         notes = [f"Only the first {nodes.MOST_NODES} elements were read."] if len(found) >= nodes.MOST_NODES else []
-        return elements_of(found, view.project), notes
+        return elements_of(repaired(found, view.top), view.project), notes
 
     async def focused(self, frame: Frame) -> Element | None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_READ_TIMEOUT):
                 if (bus := await self.bus()) and (view := await self._view(bus, frame)):
                     holders = await nodes.below(bus, view.top.address, State.FOCUSED)
-                    for node in await nodes.described(bus, holders[-1:]):
+                    if found := await nodes.described(bus, holders):
+                        # Qt says so of every current tab and cell too.
+                        node = max(reversed(found), key=lambda node: (node.takes_text, node.role != "tab"))
                         return element_of(node, view.project)
         return None
 

@@ -1,11 +1,12 @@
-"""The cells of a spreadsheet. It claims billions and makes each when asked, so only those in view are asked for."""
+"""The cells in view of a table that makes each when asked. A spreadsheet claims billions."""
 
 import re
+from collections.abc import Sequence
 from functools import reduce
 from itertools import islice, product
 
 from ligui.core.geometry import Box
-from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
+from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, exists, method
 from ligui.tools.desktop.x11.atspi.wire import Address
 
 CELL_NAME = re.compile("([A-Z]{1,3})([0-9]+)")
@@ -14,6 +15,8 @@ _FEWEST_CELLS = 2**24
 _MOST_IN_VIEW = 4000
 _ON_SCREEN = 0
 _INSET = 2
+_ROWS_ON_A_SCREEN = 80
+_PROBE_STEP = 40
 
 
 async def may_hold_one(bus: Bus, top: Address) -> bool:
@@ -29,19 +32,38 @@ async def cells(bus: Bus, sheet: Address, *, empty_too: bool) -> list[Address]:
     """Row by row."""
     spots = islice(product(*await _in_view(bus, sheet)), _MOST_IN_VIEW)
     found = await bus.many(method(sheet, "Table.GetAccessibleAt", "ii", *spot) for spot in spots)
-    shown = [Address(*cell) for cell in found if cell]
+    shown = [Address(*cell) for cell in found if exists(cell)]
     if empty_too:
         return shown
     lengths = await bus.many(attribute(cell, "Text.CharacterCount") for cell in shown)
     return [cell for cell, length in zip(shown, lengths, strict=True) if length]
 
 
+async def around_view(bus: Bus, table: Address, count: int, fewest: int) -> list[int]:
+    """The indexes of a long table's headings, and of the whole rows around the middle of its view."""
+    rows = await bus.one(attribute(table, "Table.NRows")) or count
+    width, box = max(1, count // (rows + 1)), await _box(bus, table)
+    found = await _at(bus, table, [(x, box.center.y) for x in range(box.left + _INSET, box.right, _PROBE_STEP)][:8])
+    middle = found and await bus.one(method(found[0], "Accessible.GetIndexInParent"))
+    length = min(max(fewest, _ROWS_ON_A_SCREEN * width), _MOST_IN_VIEW) // width
+    first = max(1, (middle or 0) // width - length // 2)
+    return [*range(width), *range(first * width, min(count, (first + length) * width))]
+
+
+async def _box(bus: Bus, table: Address) -> Box:
+    return Box.of_size(*await bus.one(method(table, "Component.GetExtents", "u", _ON_SCREEN)) or (0, 0, 0, 0))
+
+
+async def _at(bus: Bus, table: Address, points: Sequence[tuple[int, int]]) -> list[Address]:
+    found = await bus.many(method(table, "Component.GetAccessibleAtPoint", "iiu", *at, _ON_SCREEN) for at in points)
+    return [Address(*cell) for cell in found if exists(cell)]
+
+
 async def _in_view(bus: Bus, sheet: Address) -> tuple[range, range]:
     """Rows and columns, by the names of the corner cells, since their indexes overflow."""
-    box = Box.of_size(*await bus.one(method(sheet, "Component.GetExtents", "u", _ON_SCREEN)) or (0, 0, 0, 0))
+    box = await _box(bus, sheet)
     corners = (box.left + _INSET, box.top + _INSET), (box.right - _INSET, box.bottom - _INSET)
-    found = await bus.many(method(sheet, "Component.GetAccessibleAtPoint", "iiu", *at, _ON_SCREEN) for at in corners)
-    names = await bus.many(attribute(Address(*cell), "Accessible.Name") for cell in found if cell)
+    names = await bus.many(attribute(cell, "Accessible.Name") for cell in await _at(bus, sheet, corners))
     spots = [_spot(*parts.groups()) for name in names if (parts := CELL_NAME.fullmatch(name or ""))]
     if len(spots) < 2:
         return range(0), range(0)

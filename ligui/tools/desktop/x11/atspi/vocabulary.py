@@ -27,13 +27,14 @@ class State(IntEnum):
 
 
 COMBO_BOX, MENU, PASSWORD_TEXT, TEXT, DOCUMENT_WEB = 11, 33, 40, 61, 95
+CHECK_BOX, ROOT_PANE = 7, 46
 LABELLED_BY = 2
 
 _NUMBERS = {
     "alert": (2, 101, 102),
     "button": (43, 62, 129),
     "cell": (56,),
-    "checkbox": (7,),
+    "checkbox": (CHECK_BOX,),
     "columnheader": (10, 57),
     "combobox": (COMBO_BOX,),
     "dialog": (9, 16, 19, 22),
