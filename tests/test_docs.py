@@ -17,7 +17,7 @@ def examples(page):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the examples use a virtual desktop")
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples(page, tmp_path):
     (tmp_path / "examples.py").write_text("\n".join(examples(page)), encoding="utf-8")
     settings = {f"XDG_{kind}_HOME": str(tmp_path / ".xdg") for kind in ("CONFIG", "DATA")}

@@ -14,11 +14,14 @@ from ligui.core.events import Event, ModelAsked, ModelReplied, Paused, Resumed, 
 from ligui.views.base import Stage, View
 
 if TYPE_CHECKING:
+    from rich.live import Live
+
     from ligui.views.terminal.dock import Dock
     from ligui.views.terminal.screen import Screen
     from ligui.views.terminal.transcript import Transcript
 
 _PICK_UP_WAIT = 3.0
+_FRAME = 0.1
 _AT_PYTHON_PROMPT = "needs approval, and Python's own prompt has the keyboard. Use agent.run(...) or run.wait()."
 
 
@@ -113,12 +116,12 @@ class TerminalView(View):
             live = Live(
                 console=screen.console,
                 get_renderable=lambda: screen.inert(transcript.tail(), max(2, screen.console.height - 3)),
-                refresh_per_second=10,
+                auto_refresh=False,  # Its thread would draw in the middle of a line that joins the transcript.
                 transient=True,
                 redirect_stdout=False,
                 redirect_stderr=False,
             )
-            self._until_reply.enter_context(live)
+            _keep_drawing(self._until_reply.enter_context(live))
 
     def new_transcript(self) -> "Transcript":
         from ligui.views.terminal.transcript import Transcript
@@ -146,3 +149,9 @@ class TerminalView(View):
             await hold(self.dock, reason, self.stage.control)
         except NobodyToAsk:
             self.stage.control.stop("The terminal went away.")
+
+
+def _keep_drawing(live: "Live") -> None:
+    if live.is_started:
+        live.refresh()
+        asyncio.get_running_loop().call_later(_FRAME, _keep_drawing, live)

@@ -139,7 +139,7 @@ agent = ligui.Agent(FunctionModel(stream_function=stream), [])
 """
     terminal = open_terminal(script(tmp_path, source), columns=50, rows=14)
     if "Chat" in front:
-        terminal.see("/help")
+        terminal.see("approval ask")
         terminal.enter("go")
     terminal.see("Paragraph 0.", "Half a sen")
     (tmp_path / "go-on").touch()
