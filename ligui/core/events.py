@@ -219,6 +219,6 @@ class Events:
 
     def emit(self, event: Event) -> None:
         if self._listeners:
-            event = self._secrets.redact(event)
+            event = self._secrets.fit_to_leave(event)
             for listener in tuple(self._listeners):
                 listener(event)

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import partial
 from typing import Any, TypeVar, cast
 from urllib.parse import quote_plus
 
@@ -15,6 +16,7 @@ from ligui.core.errors import UsageError
 T = TypeVar("T")
 
 _PLACEHOLDER = re.compile(r"\{\{([\w-]+)\}\}")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _INERT = "\ufdd0"  # A Unicode noncharacter, so no real text holds one.
 _OUR_OWN_FIELDS = {"id", "run_id", "call_id", "proposal_id", "conversation", "tool", "by", "ref", "key"}
 _OUR_OWN_FIELDS |= {"role", "states", "image", "media_type", "secret_names", "approved_by", "action"}
@@ -127,20 +129,11 @@ class Secrets:
             kept = "|".join(re.escape(placeholder(name)) for _, name in self._known)
             spelt = "|".join(f"({_spellings(secret)})" for secret, _ in self._known)
             self._pattern = re.compile(f"{kept}|{spelt}")
-        return cast(T, self._redact(value)) if self._known else value
+        return cast(T, _with_texts(partial(self._pattern.sub, self._hide), value)) if self._known else value
 
-    def _redact(self, value: Any) -> Any:
-        kind = type(value)
-        if kind is str:
-            return self._pattern.sub(self._hide, value)
-        if kind is dict:
-            return {self._redact(key): self._redact(item) for key, item in value.items()}
-        if kind in (list, tuple):
-            return kind(map(self._redact, value))
-        if is_dataclass(value) and not isinstance(value, type):
-            names = (f.name for f in fields(value) if f.init and f.name not in _OUR_OWN_FIELDS)
-            return replace(value, **{name: self._redact(getattr(value, name)) for name in names})
-        return value
+    def fit_to_leave(self, value: T) -> T:
+        """Redacted, and without the half of a character that is left where a page cuts an emoji: UTF-8 has none."""
+        return cast(T, _with_texts(lambda text: _HALF_CHARACTER.sub("\ufffd", self.redact(text)), value))
 
     def _hide(self, found: re.Match[str]) -> str:
         return placeholder(self._known[found.lastindex - 1][1]) if found.lastindex else found[0]
@@ -157,6 +150,20 @@ class Secrets:
         if value:
             self._names_by_value[value] = name
             _declared_values.add(value)
+
+
+def _with_texts(change: Callable[[str], str], value: Any) -> Any:
+    kind = type(value)
+    if kind is str:
+        return change(value)
+    if kind is dict:
+        return {_with_texts(change, key): _with_texts(change, item) for key, item in value.items()}
+    if kind in (list, tuple):
+        return kind(_with_texts(change, item) for item in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        names = (f.name for f in fields(value) if f.init and f.name not in _OUR_OWN_FIELDS)
+        return replace(value, **{name: _with_texts(change, getattr(value, name)) for name in names})
+    return value
 
 
 def placeholder(name: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from ligui.core.approval import Approver
 from ligui.core.caller import Caller
@@ -94,7 +95,7 @@ class Dispatcher:
                 else:
                     with suppress(Exception):  # The step holds what went wrong.
                         await self._perform(step, call.arguments, reply)
-                steps.append(self.caller.secrets.redact(step))
+                steps.append(self.caller.secrets.fit_to_leave(step))
         return steps
 
     def _new_step(self, call: Call) -> Step:
@@ -249,7 +250,7 @@ def _parse(tool: str, arguments: dict[str, Any] | str) -> dict[str, Any]:
     if isinstance(arguments, dict):
         return arguments
     try:
-        parsed = json.loads(arguments or "{}")
+        parsed = from_json(arguments or "{}")
     except ValueError as error:
         raise BadArguments(f"The arguments for {tool} are not valid JSON: {error}.") from None
     if not isinstance(parsed, dict):

@@ -81,7 +81,7 @@ class Gate:
             upcoming=await upcoming(),
         )
         try:
-            decision = await self._ask(self._caller.secrets.redact(proposal), policy.timeout)
+            decision = await self._ask(self._caller.secrets.fit_to_leave(proposal), policy.timeout)
         except NobodyToAsk as nobody:
             if stray_secret:
                 raise Refusal(Outcome.DENIED, f"Not sent. {stray_secret}") from None

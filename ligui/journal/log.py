@@ -102,7 +102,7 @@ def is_being_written(folder: Path) -> bool:
         writer = psutil.Process(header["pid"])
         # A process that started after the run did has only inherited the number.
         alive = writer.status() != psutil.STATUS_ZOMBIE and writer.create_time() <= header["opened"] + 2
-    except (psutil.Error, ValueError, LookupError):
+    except (psutil.Error, ValueError, LookupError, TypeError):
         return False
     return bool(alive) and not lines[-1].startswith(b'{"event":"RunFinished"')
 

@@ -1,12 +1,15 @@
 """YAML that people edit: errors name the line, and saving keeps their comments."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import ConstructorError, RoundTripConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import ScalarNode
 
 from ligui.core.errors import UsageError
 from ligui.store.files import write_atomically
@@ -23,15 +26,19 @@ def read_yaml(path: Path) -> Any:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def parse_yaml(source: bytes | str, name: Path | str) -> Any:
+def parse_yaml(source: bytes | str, name: Path | str, *, as_written: bool = False) -> Any:
+    """`as_written` keeps every scalar as text: 007 is not 7, and 1.10 is not 1.1."""
     try:
-        return _yaml().load(source)
+        return (YAML(typ="base") if as_written else _yaml()).load(source)
     except YAMLError as error:
         # The parser's own message quotes the line, which may hold a key.
         if mark := getattr(error, "problem_mark", None):
             problem = str(getattr(error, "problem", "")).partition(" with value")[0]
-            raise UsageError(f"{name}, line {mark.line + 1}: not valid YAML: {problem}.") from None
+            hint = " Put quotes around a text that holds { or }." if re.search(r"unhashable|got '\{", problem) else ""
+            raise UsageError(f"{name}, line {mark.line + 1}: not valid YAML: {problem}.{hint}") from None
         raise UsageError(f"{name} is not text in UTF-8. Save it again as UTF-8.") from None
+    except RecursionError:
+        raise UsageError(f"{name} is nested too deeply.") from None
 
 
 def dump_yaml(document: Any) -> str:
@@ -53,8 +60,19 @@ def line_of(document: Any, location: Sequence[str | int]) -> int:
     return line + 1
 
 
+class _Constructor(RoundTripConstructor):
+    def construct_non_recursive_object(self, node: Any, tag: str | None = None) -> Any:
+        try:
+            return super().construct_non_recursive_object(node, tag)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            if isinstance(node, ScalarNode):  # It only looks like a date or a number, as 2026-13-45 does.
+                return node.value
+            raise ConstructorError(problem="its tag does not fit it", problem_mark=node.start_mark) from None
+
+
 def _yaml() -> YAML:
     yaml = YAML()
+    yaml.Constructor = _Constructor
     yaml.preserve_quotes = True
     yaml.width = 4096
     yaml.indent(mapping=2, sequence=4, offset=2)

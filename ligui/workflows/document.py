@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -77,8 +76,7 @@ class _Reader:
     def __init__(self, source: bytes | str, name: Path | str) -> None:
         self._name = name
         self._with_lines = parse_yaml(source, name)
-        # Every scalar as it was written: 007 is not 7, and 1.10 is not 1.1.
-        self._document = YAML(typ="base").load(source)
+        self._document = parse_yaml(source, name, as_written=True)
 
     def script(self) -> Script:
         document = self._document

@@ -17,7 +17,9 @@ from tests.support.workflows import written
 GO = "- browser.navigate: {url: http://a.test}\n"
 
 
-@pytest.mark.parametrize("text", ["007", "1.10", "true", "null", "2026-01-31", "1e3", "12:30", "0x1F"])
+@pytest.mark.parametrize(
+    "text", ["007", "1.10", "true", "null", "2026-01-31", "0000-00-00", "=", "1e3", "12:30", "0x1F"]
+)
 def test_unquoted_text_stays_as_it_was_written(text):
     assert written(f"- desktop.type:\n    text: {text}").script.steps[0].arguments == {"text": text}
 
@@ -47,6 +49,8 @@ def test_any_text_survives_the_file_and_the_python(text):
         ("- for_each: customer\n  steps: [browser.navigate_back]", "to be a list"),
         ("- read: {into: x, shows: Total}", r"line 4: .*needs one \$\{\?\}"),
         ("- browser.click: {target: {nmae: Save}", "not valid YAML"),
+        ("- browser.type:\n    text: {{password}}", "line 5: .*Put quotes around"),
+        ("- browser.type: {text: ${customer}}", "line 4: .*Put quotes around"),
         ("- browser.click: Save", "line 4: browser.click takes named arguments"),
         ("\n".join(["- &n0 [x]", *(f"- &n{n + 1} [*n{n}, *n{n}]" for n in range(40))]), "limit"),
     ],

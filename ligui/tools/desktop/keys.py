@@ -105,8 +105,8 @@ def parse_chord(chord: str) -> list[str]:
     """`Control_L+S` gives ["ctrl", "s"]: each is a name in `NAMED` or one character."""
     parts = [chord] if len(chord) == 1 else re.split(r"(?<=[^+])\+", chord.replace(" ", ""))
     keys = [_parse_key(part, chord) for part in parts]
-    # People write Ctrl+S without meaning Shift.
-    return [key.lower() for key in keys] if len(keys) > 1 else keys
+    # People write Ctrl+S without meaning Shift. Only İ would become two characters.
+    return [key if key == "İ" else key.lower() for key in keys] if len(keys) > 1 else keys
 
 
 def is_for_the_system(keys: Iterable[str]) -> bool:

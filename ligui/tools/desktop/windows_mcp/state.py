@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from PIL import Image
@@ -64,7 +65,10 @@ def parse_state(reply: Reply, screen_texts: Sequence[str] = ()) -> DesktopState:
 
 def _text_of(reply: Reply) -> str:
     """With no picture, the text comes wrapped in a JSON list."""
-    return "\n".join(json.loads(reply.text)) if reply.text.startswith('["') else reply.text
+    with suppress(ValueError, TypeError):
+        if reply.text.startswith('["'):
+            return "\n".join(json.loads(reply.text))
+    return reply.text
 
 
 def _windows(table: str, *, active: bool) -> list[ListedWindow]:
