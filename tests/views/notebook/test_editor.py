@@ -89,7 +89,8 @@ def test_the_quickstart_under_run_all(jupyter):
 
 def test_clicks_drags_and_keys_on_the_watched_picture_reach_the_editor(nb, jupyter):
     (path := jupyter.folder / "by-hand.txt").write_text("replace\n" * 3, "utf-8")
-    nb.execute(f"d.launch('mousepad', [{str(path)!r}])")
+    nb.execute(f"d.close()\nd = ligui.Desktop.virtual(size=(1280, 800))\nd.launch('mousepad', [{str(path)!r}])")
+    nb.execute("d.wait_for('replace')")
     left, top, *_ = nb.value("next(e.box for e in d.snapshot().elements if 'multiline' in e.states)")
     nb.run("view = ligui.watch(d)")
     nb.finish()
