@@ -1,11 +1,17 @@
 """The last step before an input: making sure that the window which was judged is the one that receives it."""
 
-from ligui.core.elements import Place
+from ligui.core.elements import Element, Place
 from ligui.core.errors import StaleTarget, ToolError
 from ligui.core.geometry import Point
+from ligui.surface.outline import ancestors, subtree
 from ligui.surface.targets import Target
 from ligui.tools.desktop import aiming
 from ligui.tools.desktop.plan import Request
+
+_LISTS = {"table", "treegrid", "tree", "list", "listbox"}
+_FIRST_NOTCHES, _MOST_TURNS = 4, 24
+_TURNED_BY_THE_WHEEL = {"combobox", "slider", "spinbutton"}
+_INSET = 12
 
 
 async def by_pointer(request: Request, target: Target) -> None:
@@ -54,5 +60,33 @@ async def _reveal(request: Request, target: Target) -> None:
     await desk.screen.settle(since, painted=True)
     now = await desk.snapshot(request.caller, target.place)
     target.element = next((other for other in now.elements if other.ref == element.ref and other.visible), None)
+    target.element = target.element or await _wheel_to(request, target.place, element)
     if target.spot is None or not bounds.holds(target.spot):
         raise ToolError(f"Not sent: {element} is not showing. Scroll to it or open its menu, or use invoke.")
+
+
+async def _wheel_to(request: Request, place: Place, element: Element) -> Element | None:
+    """For a list that does not scroll when asked: in longer and longer strides, and once past it in shorter ones."""
+    desk, notches, overshot, seen = request.desk, 0, False, None
+    for _ in range(_MOST_TURNS):
+        elements = (await desk.snapshot(request.caller, place, everything=True)).elements
+        at = next((index for index, other in enumerate(elements) if other.ref == element.ref), None)
+        if at is None or elements[at].visible:
+            return None if at is None else elements[at]
+        holder = next((index for index in ancestors(elements, at) if elements[index].role in _LISTS), None)
+        if holder is None or not (elements[holder].visible and (box := elements[holder].box)):
+            return None
+        inside, point = subtree(elements, holder), Point(box.left + _INSET, box.center.y)
+        if any(e.role in _TURNED_BY_THE_WHEEL and e.box and e.box.left <= point.x for e in inside):
+            return None
+        shown = [index for index, e in enumerate(inside, holder) if e.visible and e.role == element.role]
+        if not shown or shown == seen or shown[0] < at < shown[-1] or not await _receives(request, place, point):
+            return None
+        sign, seen = 1 if at < shown[0] else -1, shown
+        overshot |= sign * notches < 0
+        notches = sign * (max(1, abs(notches) // 2) if overshot else 2 * abs(notches) or _FIRST_NOTCHES)
+        since = await desk.screen.checkpoint()
+        await desk.hands.glide(point, 0)
+        await desk.backend.scroll(0, notches)
+        await desk.screen.settle(since, painted=True)
+    return None

@@ -24,6 +24,7 @@ from ligui.tools.desktop.x11.atspi.reader import Accessibility, Frame
 from ligui.tools.desktop.x11.camera import Camera
 from ligui.tools.desktop.x11.clipboard import Clipboard
 from ligui.tools.desktop.x11.damage import Damage, Mark
+from ligui.tools.desktop.x11.farewell import let_apps_quit
 from ligui.tools.desktop.x11.keyboard import Keyboard
 from ligui.tools.desktop.x11.pasting import Paster
 from ligui.tools.desktop.x11.person import Person
@@ -224,7 +225,9 @@ class X11Backend:
         try:
             with suppress(DisplayLost):
                 self._watchdog.changes.undo(self._server)
-                if not self._session:
+                if self._session:
+                    await let_apps_quit(self._windows)
+                else:
                     await self._clipboard.hand_over(child_environment(self.environment))
         finally:
             self._watchdog.close()

@@ -143,7 +143,7 @@ class Windows:
     async def change(self, window: Window, change: WindowChange) -> None:
         server, minimized = self._server, self.present(window).minimized
         if change == "close":
-            server.tell(window.id, "_NET_CLOSE_WINDOW", xproto.Time.CurrentTime, _FROM_PAGER)
+            self.ask_to_close(window)
             await until(lambda: self.focused() != window.id and window.id not in self.ids(), _CHANGE_TIMEOUT)
         elif change == "minimize":
             server.tell(window.id, "WM_CHANGE_STATE", _ICONIC)
@@ -156,6 +156,10 @@ class Windows:
             before, was = self.present(window).box, self._is(window.id, "MAXIMIZED_VERT")
             server.tell(window.id, "_NET_WM_STATE", wanted, *both_ways, _FROM_PAGER)
             await until(lambda: was == wanted or self.present(window).box != before, _CHANGE_TIMEOUT)
+
+    def ask_to_close(self, window: Window) -> None:
+        self._server.tell(window.id, "_NET_CLOSE_WINDOW", xproto.Time.CurrentTime, _FROM_PAGER)
+        self._server.flush()
 
     def _catch_up(self) -> int:
         """One round trip, after which all that is remembered is true. Returns the window with the focus."""

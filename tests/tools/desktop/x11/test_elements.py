@@ -73,6 +73,14 @@ def test_only_the_rows_in_view_of_a_long_list_are_read(virtual_desktop):
         assert not named(block(backend.read(everything=True)))["cell", "999"].visible
 
 
+def test_a_row_that_is_scrolled_away_is_wheeled_to_and_clicked(virtual_desktop):
+    with launched(virtual_desktop, need("zenity"), ["--list", "--column", "Order", *map(str, range(100))]):
+        virtual_desktop.wait_for(role="cell", name="0", timeout=60)
+        for name in ("70", "31"):
+            virtual_desktop.click(role="cell", name=name)
+            assert [e.name for e in virtual_desktop.snapshot().elements if "selected" in e.states] == [name]
+
+
 def test_a_hung_app_is_named_and_does_not_hold_up_a_healthy_one(virtual_desktop, form, editor):
     backend = block(virtual_desktop.toolset.desk()).backend
     place = Place(str(form.window.id))

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+import ligui
 from ligui.core.errors import BadArguments
 from tests.support.desktop import as_model
-from tests.support.x11 import toolkit_app
+from tests.support.x11 import APPS, SYSTEM_PYTHON, App, toolkit_app
 
 
 @pytest.fixture
@@ -38,6 +39,13 @@ def test_a_renamed_row_is_all_the_news_and_its_old_ref_is_stale(virtual_desktop,
 def test_text_does_not_overtake_tabs_that_the_app_puts_off(virtual_desktop, files):
     virtual_desktop.type("\t\t\ta\n\tb")
     files.holds(heard="\t\t\ta\r\tb")
+
+
+def test_an_app_may_quit_before_its_virtual_desktop_ends(gtk_for_python, tmp_path):
+    report = tmp_path / "report.json"
+    with ligui.Desktop.virtual((640, 480)) as desktop:
+        app = App(desktop.launch(SYSTEM_PYTHON, ["-B", APPS / "gtk_files.py", report], timeout=60), report)
+    assert app.state() == {"quit": True}
 
 
 def test_qt_shows_only_what_is_there_and_its_refs_last(virtual_desktop, stock):
