@@ -92,6 +92,8 @@ def refuse_shell_syntax(step: Act, values: Texts, *, in_terminal: bool) -> None:
 def keep_download(download: Path, template: str, values: Texts) -> Path:
     """Moves the file. A value never adds a folder to the name, and no file is replaced."""
     wanted = Path(templates.fill(template, values, lambda text: _NOT_IN_A_FILE_NAME.sub("_", text))).expanduser()
+    if template.endswith("/"):
+        wanted /= download.name
     wanted.parent.mkdir(parents=True, exist_ok=True)
     for number in count(1):
         path = wanted if number == 1 else wanted.with_stem(f"{wanted.stem} ({number})")

@@ -1,5 +1,6 @@
 """From a journal's steps to the actions worth repeating, each with what was on show before and after it."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, is_dataclass, replace
@@ -17,6 +18,7 @@ from ligui.workflows.script import TARGET_ARGUMENTS, Ask, Prompt, Read, SurfaceN
 _PLACE_FIELDS = ("site", "app", "window")
 _KEYBOARD = ("type", "key", "press_key")
 _ANSWERED = "The person answered"
+_DOWNLOADED = re.compile("^Downloaded ", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -35,6 +37,7 @@ class Draft:
     """Come before it."""
     reads: list[Read] = field(default_factory=list)
     skip_first: bool = False
+    downloads: bool = False
     summary: str = ""
 
     def __post_init__(self) -> None:
@@ -82,6 +85,8 @@ def draft(steps: Sequence[Step], known: Collection[str] = (), *, opening: bool =
             elif latest := next((d for d in reversed(made.drafts) if d.surface == surface), None):
                 latest.after = seen[surface]
                 latest.awaited = step.arguments.get("text") if "wait_for" in _action_of(step) else latest.awaited
+            if surface == "browser" and made.drafts and _DOWNLOADED.search(step.text):
+                made.drafts[-1].downloads = made.drafts[-1].surface == "browser"
         elif step.delivery is not Delivery.NOT_SENT and step.effect not in (Effect.REMEMBER, Effect.WORKFLOW):
             why = "a workflow holds only desktop and browser steps" if step.ok else "it failed, but may have acted"
             made.notes.append(f"Step {step.number} of the run is left out, since {why}: {step.summary}.")

@@ -24,6 +24,7 @@ _STATIC = CELLS | _NEWS | _DIALOGS | {"text", "heading", "listitem", "paragraph"
 _NUMBERED = re.compile(r"[A-Za-z0-9#$€£¥_-]*\d(?:[A-Za-z0-9_.,:-]*[A-Za-z0-9])?")
 _SECRET = re.compile(r"\{\{[\w-]+\}\}")
 _WILDCARD_RUN = re.compile(r"\$\{(?:\*|\.\.\.)\}(?:\s*\$\{(?:\*|\.\.\.)\})+")
+_BAR = " | "
 _LONGEST = 160
 _ALIKE = 0.8
 
@@ -118,7 +119,12 @@ class Learner:
         for text in self._after_echo(texts):
             is_lasting = len(text) <= _LONGEST and not text.endswith(("…", "..."))
             if text not in old and is_lasting and _is_worded(sign := self._pattern(text)):
-                yield Condition(says=sign)
+                yield self._telling_part(sign) if _BAR in sign else Condition(says=sign)
+
+    def _telling_part(self, pattern: str) -> Condition:
+        """A status bar tells several things. Beside a name they are its size or kind, which differ for the next."""
+        parts = (Condition(shows=part) for part in pattern.split(_BAR) if part.strip())
+        return next(filter(self._names_a_value, parts), Condition(says=pattern))
 
     def _after_echo(self, texts: list[str]) -> list[str]:
         """A terminal shows what was typed whether or not it worked. Only what follows that counts."""
@@ -167,7 +173,7 @@ class Learner:
                 return
 
     def _names_a_value(self, sign: Condition) -> bool:
-        return any(hole.name in self._values for hole in templates.holes(sign.says or sign.title or ""))
+        return any(hole.name in self._values for hole in templates.holes(sign.says or sign.shows or sign.title or ""))
 
     def _pattern(self, text: str) -> str:
         return generalised(text, self._slots)

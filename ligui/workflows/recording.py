@@ -22,11 +22,13 @@ from ligui.workflows.loops import Loop, fold
 from ligui.workflows.outputs import add_reads
 from ligui.workflows.parameters import Parameter, Values, as_items, checked
 from ligui.workflows.script import Act, Check, Condition, ForEach, Home, Script, Simple
+from ligui.workflows.signing_in import sign_in_steps
 from ligui.workflows.templates import Hole
 
 _NAME = re.compile(r"[^\W\d][\w-]*")
 _SECRET = re.compile(r"\{\{([\w-]+)\}\}")
 _NAME_WORDS = 5
+_DOWNLOADS = "downloads/"
 _UNVERIFIED = (
     "Nothing on the screen showed that the last step worked, so replays will end as unverified. "
     "Add a `check` step at the end."
@@ -73,7 +75,8 @@ class _Writer:
     def __init__(self, drafts: Sequence[Draft], slots: Sequence[Slot]) -> None:
         self._drafts, self._slots = drafts, slots
         self.site, self.app = self._usual_scope("browser"), self._usual_scope("desktop")
-        self.verifies = False
+        self.verifies = drafts[-1].downloads
+        self._signing_in = sign_in_steps(drafts)
 
     def steps(self, folded: Sequence[Draft | Loop]) -> Iterator[Simple | ForEach]:
         for step in folded:
@@ -92,7 +95,7 @@ class _Writer:
 
     def _acts(self, draft: Draft, slots: Sequence[Slot], *, is_last: bool = False) -> Iterator[Simple]:
         yield from draft.asks
-        optional = dismisses_cookies(draft)
+        optional = dismisses_cookies(draft) or draft in self._signing_in
         expect: Condition | None = None
         if not (is_last or optional or draft.skip_first or any(map(_is_numbered, _templates(draft)))):
             expect = Learner(draft, slots).expectation(self._typed_before(draft))
@@ -106,6 +109,7 @@ class _Writer:
                 "focus": draft.focus,
                 "expect": expect,
                 "may_change": self._was_rewritten(draft),
+                "save_as": _DOWNLOADS if draft.downloads else None,
                 "optional": optional,
                 "skip_first": draft.skip_first,
                 key: None if scope in (None, usual) else scope,

@@ -116,6 +116,8 @@ class Replay:
             for self._step in () if course.sent else course.mended.get(id(step), [step]):
                 if kept := await self._actor.send(self._step, self._values):
                     course.output.setdefault("downloads", []).extend(map(str, kept))
+                    if course.at_the_end:
+                        course.witness.downloaded(kept)
         except TargetError as error:
             if step.optional or not self._healer or error.delivery is not Delivery.NOT_SENT or self._has_sent(stop):
                 raise

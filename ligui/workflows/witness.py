@@ -1,6 +1,8 @@
-"""Whether a replay worked: only a final check that turned from false to true says so."""
+"""Whether a replay worked: only a final check that turned from false to true says so, or a final download."""
 
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
 from ligui.surface.protocol import Snapshot
 from ligui.workflows import conditions
@@ -36,6 +38,9 @@ class Witness:
         elif not self.verified:
             self.statement = STALE
         return self.verified
+
+    def downloaded(self, files: Sequence[Path]) -> None:
+        self.verified, self.statement = True, f"Downloaded {', '.join(map(str, files))}"
 
     def news(self, now: Snapshot) -> list[str]:
         """The texts that have appeared since the last look."""

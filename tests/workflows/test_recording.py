@@ -178,3 +178,31 @@ def test_keys_follow_their_field_when_the_form_is_reordered(site, browser):
     site.pages["/"] = form(FIELDS["customer"], FIELDS["address"], FIELDS["qty"])
     flow.run(qty=9, browser=browser)
     assert site.posts[-1] == {"customer": "Ada", "address": "", "qty": "9"}
+
+
+def test_a_download_behind_a_sign_in_replays_signed_in_or_not(site, browser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sign_in = "<input aria-label=User name=user><input aria-label=Key name=key type=password><button>Sign in</button>"
+    bills = "".join(f"<p><a href=/bill?no={no}>{no}</a>" for no in ("B-100", "B-200", "B-300"))
+    site.pages["/"] = lambda _: bills if site.posts else f"<form method=post>{sign_in}</form>"
+    site.pages["/bill"] = lambda v: (200, {"Content-Disposition": f"attachment; filename={v.fields['no']}.txt"}, "Due")
+    calls = [call("browser_navigate", url=site.url), type_into("User", "ada"), type_into("Key", "{{key}}", submit=True)]
+    given = {"browser": browser, "secrets": {"key": "s3cret-one"}}
+    flow = record([*calls, click("B-100", "link")], {"no": "B-100"}, **given)
+    assert flow.run(no="B-200", **given).status == "done" and len(site.posts) == 1
+    site.visits.clear()
+    assert flow.run(no="B-300", **given).status == "done" and site.posts == [{"user": "ada", "key": "s3cret-one"}]
+    assert {file.name: file.read_text() for file in (tmp_path / "downloads").iterdir()} == {
+        "B-200.txt": "Due",
+        "B-300.txt": "Due",
+    }
+
+    site.visits.clear()
+    assert "optional" not in record([*calls, click("B-100", "link")], {"user": "ada"}, **given).to_yaml()
+
+
+def test_of_a_status_bar_only_the_part_with_the_value_is_checked(site, browser):
+    tell = "bar.textContent = `${value} | ${value.length > 5 ? 'folder' : 'text file'}`"
+    site.pages["/"] = f'<input aria-label=Name onchange="{tell}"><p id=bar role=status>Ready'
+    calls = [call("browser_navigate", url=site.url), type_into("Name", "Notes", submit=True)]
+    assert record(calls, {"name": "Notes"}, browser=browser).run(name="Pictures", browser=browser).status == "done"
