@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 import warnings
 import zipfile
@@ -115,6 +116,10 @@ def _from_workbook(path: Path, sheet: str | int | None, as_text: AsText) -> Iter
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise UsageError(f"{path} unpacks to more than the limit of {MAX_BYTES // 10**6} MB. Split it.")
+            # Loading that many rows would take a minute.
+            pages = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+            if sheet is None and any(page.count(b"</c></row>") > MAX_ROWS for page in pages):
+                raise _too_long(f"A sheet of {path}")
         with warnings.catch_warnings(action="ignore"):  # They concern styles that would be lost by saving.
             values, formulas = (openpyxl.load_workbook(path, data_only=computed) for computed in (True, False))
     except (zipfile.BadZipFile, KeyError, SyntaxError):
@@ -157,8 +162,9 @@ def _json_lines(name: str, text: str) -> Iterator[tuple[int, Any]]:
         try:
             if line.strip():
                 yield number, json.loads(line)
-        except ValueError as error:
-            raise UsageError(f"{name}, line {number}: not valid JSON: {getattr(error, 'msg', error)}.") from None
+        except (ValueError, RecursionError) as error:
+            problem = f"not valid JSON: {getattr(error, 'msg', error)}"
+            raise UsageError(f"{name}, line {number}: {problem}. Put one whole object on each line.") from None
 
 
 def _records(source: Any) -> Iterable[Any]:
@@ -184,6 +190,8 @@ def _from_records(name: str, numbered: Iterable[tuple[int, Any]], as_text: AsTex
             return Cell(json.dumps(value, ensure_ascii=False, default=str), value)
         if value is None or value != value:
             return Cell()
+        if value in (math.inf, -math.inf):
+            return Cell(str(value), fault="holds an infinite number")
         return Cell(value if isinstance(value, str) else as_text(value), value)
 
     columns = list(dict.fromkeys(column for _, record in records for column in record))
@@ -195,4 +203,8 @@ def _limited(name: str, rows: Iterable[Any]) -> Iterator[Any]:
     rows = iter(rows)
     yield from islice(rows, MAX_ROWS)
     if next(rows, None) is not None:
-        raise UsageError(f"{name} has more than the limit of {MAX_ROWS:,} rows. Split it.")
+        raise _too_long(name)
+
+
+def _too_long(name: str) -> UsageError:
+    return UsageError(f"{name} has more than the limit of {MAX_ROWS:,} rows. Split it.")

@@ -16,6 +16,14 @@ from ligui.store.files import write_atomically
 
 MAX_BYTES = 5_000_000
 
+_NO_BREAK_SPACE = re.compile(r"^[ -]*([\w-]+:)?\xa0", re.MULTILINE)
+_HINTS = {
+    r"unhashable|got '\{": "Put quotes around a text that holds { or }.",
+    r"mapping values": "Check the indentation, and put quotes around a text that holds a colon.",
+    r"character '\\t'": "Indent with spaces.",
+    r"unknown escape|expected escape": "Put a Windows path in single quotes.",
+}
+
 
 def read_yaml(path: Path) -> Any:
     try:
@@ -34,11 +42,21 @@ def parse_yaml(source: bytes | str, name: Path | str, *, as_written: bool = Fals
         # The parser's own message quotes the line, which may hold a key.
         if mark := getattr(error, "problem_mark", None):
             problem = str(getattr(error, "problem", "")).partition(" with value")[0]
-            hint = " Put quotes around a text that holds { or }." if re.search(r"unhashable|got '\{", problem) else ""
+            hint = _hint(problem, source.decode(errors="replace") if isinstance(source, bytes) else source)
             raise UsageError(f"{name}, line {mark.line + 1}: not valid YAML: {problem}.{hint}") from None
+        if getattr(error, "encoding", "") == "unicode":
+            code = getattr(error, "character", 0)
+            raise UsageError(f"{name} holds the control code U+{code:04X}. Remove it.") from None
         raise UsageError(f"{name} is not text in UTF-8. Save it again as UTF-8.") from None
     except RecursionError:
         raise UsageError(f"{name} is nested too deeply.") from None
+
+
+def _hint(problem: str, text: str) -> str:
+    if found := _NO_BREAK_SPACE.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        return f" Line {line} has a no-break space, as copied from a web page. Type a plain space there."
+    return next((f" {hint}" for sign, hint in _HINTS.items() if re.search(sign, problem)), "")
 
 
 def dump_yaml(document: Any) -> str:

@@ -154,6 +154,23 @@ def test_groups_from_merged_cells_and_from_their_csv(tmp_path):
         lines(saved(tmp_path, "order_no,customer,item\n1,Ada,tea\n1,Cy,jam\n"))
 
 
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [('{"order_no": Infinity, "customer": "Bo"}', "infinite"), ("[\n{}\n]", "line 1.*on each line")],
+)
+def test_json_lines_that_cannot_be_typed(tmp_path, lines, told):
+    with pytest.raises(UsageError, match=told):
+        read(saved(tmp_path, lines, "t.jsonl"))
+
+
+def test_a_long_workbook_is_refused_before_it_is_loaded(tmp_path, monkeypatch):
+    path = workbook(tmp_path, ["order_no", "customer"], *[[n, "Bo"] for n in range(3)])
+    monkeypatch.setattr("ligui.batch.grids.MAX_ROWS", 3)
+    monkeypatch.delattr(openpyxl, "load_workbook")
+    with pytest.raises(UsageError, match="limit of 3 rows"):
+        read(path)
+
+
 def test_an_endless_table_is_refused():
     with pytest.raises(UsageError, match="200,000 rows"):
         read(iter(lambda: CLEAN[0], None))

@@ -25,7 +25,12 @@ def test_as_editors_save_it(settings, encoding):
     [
         (b"model: a/b\nmodle: c\n", 'line 2: no setting "modle". Did you mean "model"'),
         (b"runs:\n  keep_days: 3\n  keep_megabytes: lots\n", "line 3, in runs: keep_megabytes"),
-        (b"runs:\n\tkeep_days: 3\n", "line 2: not valid YAML"),
+        (b"runs:\n\tkeep_days: 3\n", "line 2: not valid YAML.*Indent with spaces"),
+        ("runs:\n  keep_days:\xa03\n  keep_megabytes: 5\n".encode(), "Line 2 has a no-break space"),
+        (b"model: Use this: a/b\n", "put quotes around a text that holds a colon"),
+        (b'browser: {downloads: "C:\\Users"}\n', "Windows path in single quotes"),
+        (b"model: \x1b[0m\n", "control code U.001B"),
+        (b"runs: {keep_days: 2026-13-45}\n", "line 1, in runs: keep_days"),
         (b"version: 2\n", "Upgrade ligui"),
         (b"- a\n", "must hold settings"),
         ("# 设置\n".encode("gb18030"), "UTF-8"),

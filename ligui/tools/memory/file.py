@@ -99,7 +99,8 @@ class MemoryFile:
         if not (lines := self._graph.damaged):
             return ""
         numbers = ", ".join(map(str, lines[:10])) + (" and more" if len(lines) > 10 else "")
-        return f"{self.path}: skipped and kept what cannot be read, on line {numbers}. Mend or delete it."
+        advice = 'Mend or delete it: each line is one JSON object, whose type is "entity" or "relation".'
+        return f"{self.path}: skipped and kept what cannot be read, on line {numbers}. {advice}"
 
     def close(self) -> None:
         """Leave one line for each entity, since other readers of the format do not merge them."""

@@ -51,6 +51,8 @@ class Graph:
                     self._add_entity(record)
                 elif kind == "relation":
                     self._add_relation(record)
+                elif "entityType" in record or "relationType" in record:
+                    raise ValueError  # Its type is misspelt, and it must not vanish without a word.
                 else:
                     self.version = record.get("version") if kind == "ligui" else self.version
                     self._foreign.append((line, False))

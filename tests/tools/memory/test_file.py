@@ -90,6 +90,11 @@ def test_damaged_lines_are_skipped_reported_and_kept(log):
     assert "line 1, 2, 3, 4, 5." in log.read_graph()["warning"]
 
 
+def test_an_entity_whose_type_is_misspelt_is_reported(log):
+    log.path.write_text(json.dumps({"type": "Entity", **entity("Ada")}))
+    assert "on line 1" in log.read_graph()["warning"]
+
+
 def test_unknown_fields_and_lines_survive_a_rewrite(log):
     kept = [
         {"type": "entity", **entity("A", "one"), "created": 2**70},
