@@ -112,6 +112,15 @@ def test_reject_sends_nothing_and_allow_acts_and_grants_the_app_for_the_turn(cha
     assert editor.text() == "one two"
 
 
+def test_a_form_that_changes_while_its_card_waits_is_not_submitted(chat, probe, virtual_desktop):
+    form = probe("form")
+    chat.ask(call("computer", action="click", role="button", name="Submit"))
+    chat.card.wait_for()
+    virtual_desktop.set_value(role="textbox", name="Customer", value="Mallory")
+    chat.answer("Allow once", "Submit")
+    assert ("changed" in chat.finish().results[0], form.heard("submitted")) == (True, [])
+
+
 def test_the_end_of_a_turn_releases_a_held_key(chat, probe):
     game = probe("game")
     chat.ask(call("computer", action="keydown", key="w"))

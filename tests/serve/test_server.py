@@ -16,9 +16,11 @@ from ligui.core.caller import Caller
 from ligui.core.runtime import block
 from ligui.dispatch.policy import Policy
 from ligui.serve.calls import Calls
+from ligui.tools.desktop.backend import HOTKEYS
 from ligui.tools.workspace.files import FilesToolset
-from tests.support.basics import ligui_command, need
+from tests.support.basics import ligui_command, need, wait_until
 from tests.support.memory import entity
+from tests.support.x11 import keys_down, real_person
 
 eras = pytest.mark.parametrize("mode", ["legacy", "auto"])
 WRITE = {"path": "a.txt", "content": "厉鬼\n"}
@@ -26,10 +28,10 @@ WRITE = {"path": "a.txt", "content": "厉鬼\n"}
 
 @pytest.fixture
 def talk(home, tmp_path):
-    def talk(conversation, *options, **client_options):
+    def talk(conversation, *options, env=None, **client_options):
         arguments = ["-m", "ligui", "mcp", *(options or ["--tools", "memory,skills,files"])]
         program = StdioServerParameters(
-            command=sys.executable, args=arguments, env={"DSH_HOME": str(home)}, cwd=tmp_path
+            command=sys.executable, args=arguments, env={"DSH_HOME": str(home)} | (env or {}), cwd=tmp_path
         )
 
         async def connect():
@@ -122,6 +124,40 @@ def test_a_screenshot_arrives_as_an_image(talk):
         assert Image.open(io.BytesIO(base64.b64decode(result.content[1].data))).width >= 800
 
     talk(conversation, "--tools", "computer", "--desktop", "virtual")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a virtual desktop")
+def test_a_changed_form_a_grant_and_the_stop_hotkey(talk, virtual_desktop, probe):
+    notes, form, asked = probe("notes"), probe("form"), []
+    hand = real_person(virtual_desktop.environment)
+
+    def change_the_form():
+        virtual_desktop.set_value(role="textbox", name="Customer", value="Mallory")
+        return {"action": "accept"}
+
+    answers = [change_the_form, lambda: {"action": "accept", "content": {"allow": True}}, lambda: {"action": "decline"}]
+
+    async def person(context, question):
+        asked.append(question.requested_schema["properties"]["allow"]["title"])
+        return types.ElicitResult(**await asyncio.to_thread(answers.pop(0)))
+
+    async def conversation(client):
+        async def do(action, **fields):
+            return (await client.call_tool("computer", {"action": action} | fields)).content[0].text
+
+        assert "changed" in await do("click", role="button", name="Submit")
+        await do("click", role="checkbox", name="Gift")
+        await do("type", role="textbox", name="Code", text="42")
+        assert "rejected" in await do("key", key="x", app="notes")
+        holding = asyncio.ensure_future(do("key", key="f5", duration=200, app="form"))
+        await asyncio.to_thread(wait_until, lambda: form.last("held") == ["F5"])
+        await asyncio.to_thread(hand.press, HOTKEYS["stop"])
+        assert "Stopped" in await holding and "Stopped" in await do("key", key="y", app="form")
+
+    talk(conversation, "--tools", "computer", env=virtual_desktop.environment, elicitation_callback=person)
+    assert (form.heard("submitted"), form.last("Gift"), form.last("Code")) == ([], True, "42")
+    assert (["form" in title for title in asked], notes.heard("held")) == ([True, True, False], [])
+    assert not keys_down(virtual_desktop.environment)
 
 
 def test_auto_runs_unasked_and_mounted_servers_are_not_passed_on(talk, tmp_path, home):

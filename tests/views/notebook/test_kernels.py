@@ -125,6 +125,17 @@ def test_with_no_widget_it_asks_through_input(kernel, cell):
     assert "once is enough" in kernel.model.requests[-1].latest
 
 
+def test_a_file_that_changes_while_its_request_waits_is_not_written(kernel, tmp_path):
+    kernel.model.play([call("write_file", path="a", content="the model's"), "Finished."])
+    kernel.client.execute(f"run = ligui.Agent(tools=['files'], workspace={str(tmp_path)!r}).run('Go')")
+    widget = kernel.draw()
+    request = kernel.state("request")["id"]
+    (tmp_path / "a").write_text("mine")
+    kernel.say(widget, type="decide", id=request, verdict="approve")
+    assert kernel.statuses(1) == ["ok"]
+    assert ("has changed" in kernel.value("run.steps[0].text"), (tmp_path / "a").read_text()) == (True, "mine")
+
+
 @pytest.mark.parametrize("cell", FORMS)
 def test_interrupt_at_the_prompt_stops_the_run(kernel, cell):
     kernel.client.execute(NO_WIDGET + cell, stop_on_error=False)  # Or the next request may be aborted too.

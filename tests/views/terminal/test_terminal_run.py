@@ -64,7 +64,7 @@ def test_every_answer_to_an_approval(open_terminal, serve_model, tmp_path):
 
 def test_typing_ahead_never_approves_and_json_stays_clean(open_terminal, serve_model, tmp_path):
     typed = threading.Event()
-    serve_model([lambda _: typed.wait(120) and write("first"), write("second"), "Fine."])
+    serve_model([lambda _: typed.wait(120) and write("first"), write("second"), write("third"), "Fine."])
     terminal = open_terminal(f"{RUN} --json | cat > result")
     terminal.see("Thinking")
     terminal.type("y\r" * 300 + "y")
@@ -74,8 +74,12 @@ def test_typing_ahead_never_approves_and_json_stays_clean(open_terminal, serve_m
     terminal.type("y\ry\ry\r")
     terminal.see('│ Create the file "second"', ASKED)
     terminal.enter("n")
+    terminal.see('│ Create the file "third"', ASKED)
+    (tmp_path / "third").write_text("Not as it was shown")
+    terminal.enter("y")
     terminal.see("exit=0")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "result"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "result", "third"]
+    assert (tmp_path / "third").read_text() == "Not as it was shown"
     assert json.loads((tmp_path / "result").read_text())["answer"] == "Fine."
 
 
