@@ -2,7 +2,8 @@
 open throughout. In each round that agent, with a scripted model over HTTP, edits text, enters an order and remembers
 it, and its run is replayed as a workflow. The rounds take turns at opening and closing a desktop, a browser, an agent
 with an MCP server, and a batch, and at stopping a run. A count is the least of the second fifth of the rounds against
-the least of the last fifth. X resources are those of all clients of the desktop that stays open.
+the least of the last fifth. X resources are those of all clients of the desktop that stays open. Python's objects grow
+with the open tab's log of requests, of which ligui keeps the last 1,000.
 """
 
 import argparse
@@ -154,13 +155,15 @@ async def x_resources(environment):
 def gauges(desktop):
     gc.collect()
     me, others, theirs = psutil.Process(), started_processes(), 0
+    pool = [thread for thread in threading.enumerate() if thread.name.startswith("asyncio_")]
     for process in others:
         with suppress(psutil.Error):
-            theirs += process.memory_full_info().uss
+            memory = process.memory_info()
+            theirs += memory.rss - memory.shared  # Mapped files come and go with other programs.
     return {
         "Processes started": len(others),
         "Descriptors": me.num_fds(),
-        "Threads": me.num_threads(),
+        "Threads, besides asyncio's bounded pool": me.num_threads() - len(pool),
         "X resources": block(x_resources(desktop.environment)),
         "Temporary files and folders": len(list(Path(tempfile.gettempdir()).iterdir())),
         "Python objects": len(gc.get_objects()),
