@@ -16,7 +16,8 @@ from pydantic_ai.messages import (
 
 MAX_IMAGES = 20
 
-_SNAPSHOT_LINES = re.compile(r"(?:^ *- .*\[ref=\w+\].*\n?){3,}", re.MULTILINE)
+_SNAPSHOT_LINES = re.compile(r"(?:^ *- .*\[ref=\w+\].*\n?)+", re.MULTILINE)
+_SHORTEST_SNAPSHOT = 100
 _SNAPSHOT_SHARE = 0.25
 _MAX_SNAPSHOT_CHARACTERS = 160_000
 _KEPT_MESSAGES = 4
@@ -30,16 +31,21 @@ def prune(messages: list[ModelMessage], max_images: int, context_window: int) ->
     """Once there are too many screenshots or snapshots, drop all but the last few."""
     max_images = max(1, min(max_images, MAX_IMAGES))
     budget = min(_MAX_SNAPSHOT_CHARACTERS, context_window * _CHARACTERS_PER_TOKEN * _SNAPSHOT_SHARE)
-    snapshots = sum(len(item) for item in _items(messages[:-_KEPT_MESSAGES]) if "[ref=" in _text_of(item))
+    # Only what can be dropped counts, or a long history would be rewritten at every step.
+    old = (item for item in _items(messages[:-_KEPT_MESSAGES], ToolReturnPart) if isinstance(item, str))
+    snapshots = sum(len(text) - len(_without_snapshots(text)) for text in old)
     if _image_count(messages) <= max_images and snapshots <= budget:
         return
     for index, message in enumerate(messages[:-_KEPT_MESSAGES]):
         messages[index] = _rewritten(message, ToolReturnPart, snapshots=True)
     # What is left over is attached pictures, or more than a model with a low limit takes.
+    surplus = _image_count(messages) - max_images
     for kind in (ToolReturnPart, UserPromptPart):
         for index, message in enumerate(messages[:-1]):
-            if _image_count(messages) > max_images:
-                messages[index] = _rewritten(message, kind, snapshots=False)
+            if surplus <= 0:
+                return
+            messages[index] = _rewritten(message, kind, snapshots=False)
+            surplus -= _image_count([message]) - _image_count([messages[index]])
 
 
 def without_screenshots(message: ModelMessage) -> ModelMessage:
@@ -54,7 +60,7 @@ def estimate_tokens(messages: list[ModelMessage]) -> int:
 def transcript(messages: list[ModelMessage], tokens: int) -> str:
     """The history as plain text of about `tokens` at most. If it is longer, its middle is left out."""
     entries = [
-        f"[{part.part_kind}] {_SNAPSHOT_LINES.sub('', text)}"
+        f"[{part.part_kind}] {_without_snapshots(text)}"
         for message in messages
         for part in message.parts
         if part.part_kind != "thinking"
@@ -69,9 +75,9 @@ def _rewritten(message: ModelMessage, kind: type[ToolReturnPart | UserPromptPart
     def lighter(item: Any) -> Any:
         if isinstance(item, BinaryContent):
             return _PICTURE_GONE
-        return _SNAPSHOT_LINES.sub(_SNAPSHOT_GONE, item) if snapshots and "[ref=" in _text_of(item) else item
+        return _without_snapshots(item) if snapshots and isinstance(item, str) else item
 
-    if not isinstance(message, ModelRequest):
+    if not isinstance(message, ModelRequest) or not (snapshots or _image_count([message])):
         return message
     parts: list[Any] = list(message.parts)
     for index, part in enumerate(parts):
@@ -83,6 +89,12 @@ def _rewritten(message: ModelMessage, kind: type[ToolReturnPart | UserPromptPart
     return message if unchanged else replace(message, parts=parts)
 
 
+def _without_snapshots(text: str) -> str:
+    if "[ref=" not in text:
+        return text
+    return _SNAPSHOT_LINES.sub(lambda lines: _SNAPSHOT_GONE if len(lines[0]) > _SHORTEST_SNAPSHOT else lines[0], text)
+
+
 def _content_of(part: Any) -> list[Any]:
     if isinstance(part, ToolCallPart):
         return [f"{part.tool_name} {part.args}"]
@@ -90,8 +102,9 @@ def _content_of(part: Any) -> list[Any]:
     return content if isinstance(content, list) else [content]
 
 
-def _items(messages: list[ModelMessage]) -> Iterator[Any]:
-    return (item for message in messages for part in message.parts for item in _content_of(part))
+def _items(messages: list[ModelMessage], kinds: type | tuple[type, ...] = object) -> Iterator[Any]:
+    parts = (part for message in messages for part in message.parts if isinstance(part, kinds))
+    return (item for part in parts for item in _content_of(part))
 
 
 def _text_of(item: Any) -> str:
@@ -99,4 +112,4 @@ def _text_of(item: Any) -> str:
 
 
 def _image_count(messages: list[ModelMessage]) -> int:
-    return sum(isinstance(item, BinaryContent) for item in _items(messages))
+    return sum(isinstance(item, BinaryContent) for item in _items(messages, (ToolReturnPart, UserPromptPart)))
