@@ -85,6 +85,6 @@ def _install_python_packages(extras: str, *, tools: bool) -> None:
     if not PYTHON.exists():
         run(sys.executable, "-m", "venv", ENVIRONMENT)
     run(PYTHON, "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "uv")
-    install = ["pip", "install", "--quiet", "--python", PYTHON, "--constraint", "constraints.txt"]
+    install = ["pip", "install", "--quiet", "--compile-bytecode", "--python", PYTHON, "--constraint", "constraints.txt"]
     run(PYTHON, "-m", "uv", *install, "--editable", f".[{extras}]", *(["--group", "dev"] if tools else []))
     stamp.touch()

@@ -1,9 +1,11 @@
 """Install all that the checks need, and run them. With arguments, run only pytest with those."""
 
+import os
 import sys
 
 from setting_up import PROGRAMS, PYTHON, TO_RUN, TO_TEST, run, set_up
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start Python hundreds of times.
 set_up(TO_RUN + TO_TEST, "all", tools=True)
 if not sys.argv[1:]:
     run(PYTHON, "-m", "ruff", "check", ".")
