@@ -2,8 +2,10 @@
 open throughout. In each round that agent, with a scripted model over HTTP, edits text, enters an order and remembers
 it, and its run is replayed as a workflow. The rounds take turns at opening and closing a desktop, a browser, an agent
 with an MCP server, and a batch, and at stopping a run. A count is the least of the second fifth of the rounds against
-the least of the last fifth. X resources are those of all clients of the desktop that stays open. Python's objects grow
-with the open tab's log of requests, of which ligui keeps the last 1,000.
+the least of the last fifth. X resources are those of all clients of the desktop that stays open.
+
+Memory still rises while three capped stores fill: the last 100,000 refs, the open tab's requests (ligui keeps 1,000,
+and Playwright more), and one buffer for resizing pictures in each of asyncio's threads.
 """
 
 import argparse
