@@ -146,8 +146,8 @@ def test_a_changed_form_a_grant_and_the_stop_hotkey(talk, virtual_desktop, probe
             return (await client.call_tool("computer", {"action": action} | fields)).content[0].text
 
         assert "changed" in await do("click", role="button", name="Submit")
-        await do("click", role="checkbox", name="Gift")
-        await do("type", role="textbox", name="Code", text="42")
+        assert "[checked]" in await do("click", role="checkbox", name="Gift")
+        assert "read back exactly" in await do("type", role="textbox", name="Code", text="42")
         assert "rejected" in await do("key", key="x", app="notes")
         holding = asyncio.ensure_future(do("key", key="f5", duration=200, app="form"))
         await asyncio.to_thread(wait_until, lambda: form.last("held") == ["F5"])
