@@ -1,5 +1,7 @@
 """Exit status: 0 done, 1 not done, 2 a wrong call or set-up."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -12,6 +14,8 @@ import ligui
 from ligui.cli import commands
 from ligui.core.errors import LiguiError, SetupError, UsageError
 
+_OBJECTS_BETWEEN_SWEEPS = 50_000
+
 
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -22,6 +26,9 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # What the model libraries make as they load lasts to the end, and sweeping it took a fifth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
