@@ -10,6 +10,7 @@ from ligui.api.session import Session
 from ligui.api.toolsets import Toolbox
 from ligui.core import runtime
 from ligui.core.caller import Caller, SpaceName
+from ligui.core.closing import Closing
 from ligui.core.errors import UsageError
 from ligui.core.events import RunFinished, Status
 from ligui.core.secrets import Secrets, SecretSource
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from ligui.models.client import ModelClient
 
 
-class Agent:
+class Agent(Closing):
     """`model`, `effort`, `approval` and the limits can be changed between runs."""
 
     def __init__(
@@ -118,12 +119,6 @@ class Agent:
             self.last_run.stop()
             self.last_run.wait()
         runtime.block(self.toolbox.close())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"<Agent {self.model or 'with the default model'}>"

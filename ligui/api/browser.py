@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from ligui.core.caller import TARGET_WAIT, Caller
+from ligui.core.closing import Closing
 from ligui.core.elements import Element, Locator
 from ligui.core.runtime import block, soon
 from ligui.core.screenshot import Screenshot
@@ -45,7 +46,7 @@ def browser_toolset(
     return BrowserToolset(settings, profile if logins is None else None, logins, folder)
 
 
-class Browser:
+class Browser(Closing):
     """A browser that starts at the first call.
 
     A method that aims takes a target, or `role=`, `name=` and `near=`, and waits `wait` seconds for it to appear.
@@ -73,9 +74,6 @@ class Browser:
     def __enter__(self) -> Self:
         block(self.toolset.open())
         return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         block(self.toolset.close())

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypedDict, Unpack, cast
 from pydantic import ValidationError
 
 from ligui.core.caller import TARGET_WAIT, Caller
+from ligui.core.closing import Closing
 from ligui.core.elements import Element, Locator
 from ligui.core.errors import UsageError, explain
 from ligui.core.geometry import Point
@@ -54,7 +55,7 @@ def desktop_toolset(choice: str = "auto", **settings: Any) -> DesktopToolset:
     return DesktopToolset(automatic() if choice == "auto" else cast(Kind, choice), merged)
 
 
-class Desktop:
+class Desktop(Closing):
     """This screen. Calls need no approval, use screen pixels, `wait` for a named target, and raise on failure."""
 
     def __init__(
@@ -73,12 +74,6 @@ class Desktop:
         desktop = cls.__new__(cls)
         desktop._open(desktop_toolset("virtual", virtual_size=size, **settings), wait)
         return desktop
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"<Desktop: {self.toolset.kind}{'' if self.toolset.scene else ', closed'}>"

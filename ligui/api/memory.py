@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from ligui.core.caller import Caller
+from ligui.core.closing import Closing
 from ligui.core.runtime import block
 from ligui.dispatch.dispatcher import Dispatcher
 from ligui.store.project import project_root
@@ -23,7 +24,7 @@ def memory_toolset(path: Path | str | None = None, workspace: Path | str | None 
     return MemoryToolset(file, project_root(workspace).name)
 
 
-class Memory:
+class Memory(Closing):
     """The graph that agents remember with. Methods take and return what the reference MCP server's tools do."""
 
     def __init__(self, path: Path | str | None = None) -> None:
@@ -75,12 +76,6 @@ class Memory:
     def close(self) -> None:
         """Tidy the file. It also happens at exit, and nothing is lost without it."""
         block(self.toolset.close())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r})"

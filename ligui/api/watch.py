@@ -7,6 +7,7 @@ from ligui.api.run import Run
 from ligui.api.session import Session
 from ligui.core import runtime
 from ligui.core.caller import Caller
+from ligui.core.closing import Closing
 from ligui.core.errors import UsageError
 from ligui.core.events import RunFinished, Status
 from ligui.core.secrets import Secrets
@@ -29,7 +30,7 @@ def watch(target: Any) -> "Watch":
     return Watch(surface)
 
 
-class Watch:
+class Watch(Closing):
     """The first click or key on the picture starts a run, and `finish` ends it."""
 
     def __init__(self, surface: SurfaceToolset) -> None:
@@ -56,12 +57,6 @@ class Watch:
     def close(self) -> None:
         """End the view. The desktop or browser stays open."""
         runtime.block(self._close())
-
-    def __enter__(self) -> "Watch":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def _ipython_display_(self) -> None:
         """It is on show already."""

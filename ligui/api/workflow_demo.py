@@ -6,18 +6,19 @@ import time
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import parse_qsl
 
 import ligui.workflows
 from ligui.api.workflow import Workflow
+from ligui.core.closing import Closing
 
 _FILES = Path(ligui.workflows.__file__).parent / "demo"
 _LISTED = 10
 _LARGEST_FORM = 1_000_000
 
 
-class Demo:
+class Demo(Closing):
     """`delay` is how many seconds the server takes over an order."""
 
     table = _FILES / "orders.csv"
@@ -63,12 +64,6 @@ class Demo:
     def close(self) -> None:
         self._server.shutdown()
         self._server.server_close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"<Demo at {self.url}: {len(self.orders)} orders>"

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
+from ligui.core.closing import Closing
 from ligui.store.settings import read_setting, save_setting
 from ligui.testing.script import Broken, Item, Part, Refusal, Request, Script, Turn
 from ligui.testing.wire import chat, gemini, messages, responses
@@ -28,7 +29,7 @@ _ENDPOINTS = {
 _IMAGE_TOKENS = 1000
 
 
-class ModelServer:
+class ModelServer(Closing):
     """Plays a script on loopback in all four protocols, and refuses what the real services refuse.
 
     The model "blind" takes no images and "missing" does not exist; any other name sees.
@@ -55,12 +56,6 @@ class ModelServer:
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"owner": self}))
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True, name="ModelServer").start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._http.shutdown()

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from ligui.core.caller import Caller
+from ligui.core.closing import Closing
 from ligui.core.errors import ToolError, UsageError, suggest
 from ligui.core.geometry import Box
 from ligui.core.runtime import block
@@ -32,7 +33,7 @@ class ControlStatus:
     wait_seconds: float
 
 
-class WindowsMCP:
+class WindowsMCP(Closing):
     """A Windows-MCP server, started at the first call, with its telemetry off and its acting tools disabled.
 
     `tools` names those that an agent gets when this is among its tools, such as "App" or "PowerShell".
@@ -101,12 +102,6 @@ class WindowsMCP:
 
     def close(self) -> None:
         block(self.toolset.close())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def _call(self, tool: str, **arguments: Any) -> Reply:
         return block(self.toolset.look(tool, arguments, self._patience))
