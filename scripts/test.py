@@ -12,4 +12,5 @@ if not sys.argv[1:]:
     run(PYTHON, "-m", "ruff", "format", "--check", ".")
     run(PYTHON, "-m", "mypy", "--platform", "linux")
     run(PROGRAMS / "lint-imports")
-run(PYTHON, "-m", "pytest", *(sys.argv[1:] or ["--numprocesses", "3", "--dist", "loadfile", "--durations", "10"]))
+everything = ["--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder", "--durations=10"]
+run(PYTHON, "-m", "pytest", *(sys.argv[1:] or everything))
