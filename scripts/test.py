@@ -12,5 +12,6 @@ if not sys.argv[1:]:
     run(PYTHON, "-m", "ruff", "format", "--check", ".")
     run(PYTHON, "-m", "mypy", "--platform", "linux")
     run(PROGRAMS / "lint-imports")
-everything = ["--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder", "--durations=10"]
+workers = 0 if os.name == "nt" else 3  # On Windows the tests share the one screen.
+everything = [f"--numprocesses={workers}", "--dist=loadfile", "--no-loadscope-reorder", "--durations=10"]
 run(PYTHON, "-m", "pytest", *(sys.argv[1:] or everything))

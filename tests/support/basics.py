@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).parents[2]
+_ON_EVERY_SYSTEM = ("git", "node", "npm", "uv")
 
 
 def wait_until(condition, timeout=30):
@@ -27,6 +28,8 @@ def lacking(what):
 
 
 def need(program):
+    if sys.platform != "linux" and program not in _ON_EVERY_SYSTEM:
+        pytest.skip(f"{program} is tested on Linux")
     return shutil.which(program) or lacking(program)
 
 

@@ -48,6 +48,7 @@ def end_app(desktop, window):
     """Ends the process behind a window that the test has launched."""
     import psutil
 
+    assert window.pid, f"{window} names no process"
     with suppress(psutil.NoSuchProcess):
         psutil.Process(window.pid).kill()
     wait_until(lambda: window.id not in [other.id for other in desktop.windows()])
