@@ -20,10 +20,12 @@ from ligui.surface.protocol import Snapshot
 from ligui.tools.desktop.backend import App, Button, Monitor, PersonSignal, TypingMode, Window, WindowChange
 from ligui.tools.desktop.x11 import programs
 from ligui.tools.desktop.x11.atspi.actions import Actions
+from ligui.tools.desktop.x11.atspi.proofing import Sight
 from ligui.tools.desktop.x11.atspi.reader import Accessibility, Frame
 from ligui.tools.desktop.x11.camera import Camera
 from ligui.tools.desktop.x11.clipboard import Clipboard
 from ligui.tools.desktop.x11.damage import Damage, Mark
+from ligui.tools.desktop.x11.eye import Eye
 from ligui.tools.desktop.x11.farewell import let_apps_quit
 from ligui.tools.desktop.x11.keyboard import Keyboard
 from ligui.tools.desktop.x11.pasting import Paster
@@ -60,6 +62,7 @@ class X11Backend:
         self._person = Person(server, environment)
         self._strip = Strip(server)
         self._windows.overlays.add(self._strip.window)
+        self._eye = Eye(self._camera, self._damage, self._windows, self._pings)
         self._accessibility = Accessibility(environment, server)
         self._actions = Actions(self._accessibility.bus)
         self._paster = Paster(self._clipboard, self._keyboard, self._actions)
@@ -133,6 +136,7 @@ class X11Backend:
         await self._caught_up(_BUSY_TIMEOUT)
         if painted:
             return await self._damage.settle(since, self._caught_up)
+        self._eye.expect_drawing()
         self._damage.collect()
         return self._damage.changed(since)
 
@@ -254,7 +258,8 @@ class X11Backend:
         inner = window.box
         with suppress(xcffib.Error):
             inner = self._windows.inner_box(window.id)
-        return Frame(window, inner, self._windows.popups(window), self._camera.bounds())
+        sight = Sight(partial(self._eye.see, window), self._eye.last_drawn)
+        return Frame(window, inner, self._windows.popups(window), self._camera.bounds(), sight)
 
 
 def _place(window: Window | None) -> Place:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
 import xcffib
+from PIL import Image
 from xcffib import composite
 
 from ligui.core.errors import BadArguments, ToolError
@@ -64,6 +65,11 @@ class Camera:
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]
             return shot
+
+    async def greys(self, region: Box) -> Image.Image:
+        async with self._turn:
+            pixels = self._pixels.grab(self._server.root, region)
+            return Image.frombytes("RGB", (region.width, region.height), pixels, "raw", "BGRX").convert("L")
 
     async def frames(self, edge: int) -> AsyncIterator[Screenshot]:
         shown = None

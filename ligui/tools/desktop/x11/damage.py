@@ -87,6 +87,12 @@ class Damage:
             # A program that is still working on the input draws nothing, which must not pass for rest.
             await (self._finish_work(caught_up, cap - now) if confirmed else asyncio.sleep(min(rest, QUIET / 4)))
 
+    def last_drawn(self, box: Box) -> float:
+        """When anything but a caret was last drawn in or just beside the box."""
+        self.collect()
+        wanted = _cells([box])
+        return next((when for when, cells in reversed(self._history) if cells & wanted), 0.0)
+
     def changed(self, since: Mark) -> bool:
         return bool(self._history) and self._history[-1][0] > since.time
 

@@ -103,12 +103,12 @@ class Windows:
         shown = [popup for popup, is_popup in self._on_screen() if is_popup and self.pid(popup) == window.pid]
         return [box for box in map(self._box_if_open, shown) if box]
 
-    def is_uncovered(self, window: Window) -> bool:
+    def is_uncovered(self, window: Window, part: Box | None = None) -> bool:
         frame = self.frame(window.id)
         for other, _ in self._on_screen():
             if other == frame:
                 return True
-            if (box := self._box_if_open(other)) and box.overlap(window.box):
+            if (box := self._box_if_open(other)) and box.overlap(part or window.box):
                 break
         return False
 

@@ -36,6 +36,30 @@ def test_a_renamed_row_is_all_the_news_and_its_old_ref_is_stale(virtual_desktop,
         assert "gone or has changed" in do(action="click", ref=ref).text
 
 
+def test_rows_that_move_without_a_word_are_named_by_their_pictures(virtual_desktop, tmp_path):
+    with toolkit_app(virtual_desktop, "gtk_sorted", tmp_path, "4") as app:
+        virtual_desktop.wait_for(role="cell", name="file 0.txt", timeout=60)
+        for name in ("file 1.txt", "file 3.txt", "file 2.txt"):
+            virtual_desktop.click(role="columnheader", name="Name")
+            virtual_desktop.click(role="cell", name=name)
+            app.holds(selected=name)
+        app.holds(first="file 3.txt")
+
+
+def test_rows_that_cannot_be_named_are_no_targets_until_the_list_is_loaded_again(virtual_desktop, tmp_path):
+    with (
+        toolkit_app(virtual_desktop, "gtk_sorted", tmp_path, "30") as app,
+        as_model(virtual_desktop).in_one_run() as do,
+    ):
+        virtual_desktop.wait_for(role="cell", name="file 0.txt", timeout=60)
+        assert "without its app saying so" in do(action="click", role="columnheader", name="Name").text
+        assert do(action="click", role="cell", name="file 2.txt").text.startswith('No cell "file 2.txt"')
+        do(action="key", key="f5")
+        assert do(action="click", role="cell", name="file 27.txt").ok
+        app.holds(selected="file 27.txt")
+        assert not virtual_desktop.snapshot().notes
+
+
 def test_text_does_not_overtake_tabs_that_the_app_puts_off(virtual_desktop, files):
     virtual_desktop.type("\t\t\ta\n\tb")
     files.holds(heard="\t\t\ta\r\tb")

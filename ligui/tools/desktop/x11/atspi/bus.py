@@ -6,6 +6,7 @@ from typing import Any
 
 from ligui.tools.desktop.x11.atspi.wire import Address, Call, Wire
 
+ROOT = "/org/a11y/atspi/accessible/root"
 _PREFIX = "org.a11y.atspi."
 _PROPERTIES = "org.freedesktop.DBus.Properties"
 
@@ -48,6 +49,9 @@ class Bus:
                 wire = await Wire.open(address or "", to_daemon=False)
             if self._wires.setdefault(app.owner, wire) is not wire and wire is not self._daemon:
                 wire.close()
+
+    async def toolkit(self, of: Address) -> str:
+        return str(await self.one(attribute(of._replace(path=ROOT), "Application.ToolkitName")))
 
     async def one(self, call: Call) -> Any:
         return (await self.many([call]))[0]

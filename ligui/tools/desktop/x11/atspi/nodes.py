@@ -83,7 +83,7 @@ async def _walk(bus: Bus, top: Address, wanted: int) -> list[Address]:
     bits: dict[Address, int] = {}
     level = [top]
     while level and len(bits) < MOST_NODES:
-        for parent, found in zip(level, await _children(bus, level, bits, wanted), strict=True):
+        for parent, found in zip(level, await _children(bus, level, bits), strict=True):
             children[parent] = [child for child in found if child not in bits and child != top]
         level = list(dict.fromkeys(child for parent in level for child in children[parent]))
         states = await bus.many(method(child, "Accessible.GetState") for child in level)
@@ -97,8 +97,8 @@ async def _walk(bus: Bus, top: Address, wanted: int) -> list[Address]:
     return [address for address in ordered if bits[address] & wanted == wanted]
 
 
-async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, int], wanted: int) -> list[list[Address]]:
-    """One that makes its children on demand gives only those in and around the view."""
+async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, int]) -> list[list[Address]]:
+    """One that makes its children on demand gives only those in and around the view, and a sheet gives none."""
     lazy = [parent for parent in parents if bits.get(parent, 0) >> State.MANAGES_DESCENDANTS & 1]
     plain = [parent for parent in parents if parent not in lazy]
     found = dict(zip(plain, await bus.many(method(each, "Accessible.GetChildren") for each in plain), strict=True))
@@ -107,11 +107,7 @@ async def _children(bus: Bus, parents: Sequence[Address], bits: dict[Address, in
         if not sheets.is_sheet(count):
             some = range(count) if count <= _MOST_ROWS else await sheets.around_view(bus, parent, count, _MOST_ROWS)
             found[parent] = await bus.many(method(parent, "Accessible.GetChildAtIndex", "i", n) for n in some)
-        elif wanted >> State.FOCUSED & 1:
-            found[parent] = []  # The sheet as a whole has the focus.
-        else:
-            found[parent] = await sheets.cells(bus, parent, empty_too=not wanted)
-    return [[Address(*child) for child in found[parent] or [] if exists(child)] for parent in parents]
+    return [[Address(*child) for child in found.get(parent) or [] if exists(child)] for parent in parents]
 
 
 async def placed(bus: Bus, addresses: list[Address]) -> list[Address]:

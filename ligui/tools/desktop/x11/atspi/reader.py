@@ -9,20 +9,22 @@ from typing import NamedTuple
 from ligui.core.elements import Element, quote
 from ligui.core.geometry import Box
 from ligui.tools.desktop.backend import Window
-from ligui.tools.desktop.x11.atspi import nodes
-from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, method
+from ligui.tools.desktop.x11.atspi import nodes, sheets
+from ligui.tools.desktop.x11.atspi.bus import ROOT, Bus, attribute, method
 from ligui.tools.desktop.x11.atspi.elements import Projection, element_of, elements_of
 from ligui.tools.desktop.x11.atspi.nodes import Node
-from ligui.tools.desktop.x11.atspi.repairs import repaired
+from ligui.tools.desktop.x11.atspi.proofing import Proofing, Redrawn, Sight
+from ligui.tools.desktop.x11.atspi.repairs import misplacement, repaired
 from ligui.tools.desktop.x11.atspi.vocabulary import DOCUMENT_WEB, State
 from ligui.tools.desktop.x11.atspi.wire import DAEMON, Address, Call, Wire
 from ligui.tools.desktop.x11.server import Server
 
-_REGISTRY = Address("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
+_REGISTRY = Address("org.a11y.atspi.Registry", ROOT)
 _LAUNCHER = Address("org.a11y.Bus", "/org/a11y/bus")
 _ANSWER_TIMEOUT = 2.0
 _READ_TIMEOUT = 15.0
 _WAKE_TIMEOUT = 3.0
+_COMPARISONS = 2
 _CHROMIUM = "Chromium"
 
 
@@ -33,6 +35,7 @@ class Frame(NamedTuple):
     inner: Box
     popups: list[Box]
     screen: Box
+    sight: Sight
 
 
 class _View(NamedTuple):
@@ -51,6 +54,7 @@ class Accessibility:
         self._opening = asyncio.Lock()
         self._pids: dict[str, int | None] = {}
         self._woken: set[Address] = set()
+        self._proofing = Proofing()
 
     async def bus(self) -> Bus | None:
         async with self._opening:
@@ -74,11 +78,10 @@ class Accessibility:
             async with asyncio.timeout(_READ_TIMEOUT):
                 if not (view := await self._view(bus, frame)):
                     return [], [f"{app} offers no elements for this window. Use a screenshot."]
-                found = await self._nodes(bus, view, everything)
+                found, notes = await self._proofed(bus, view, frame.sight, everything)
         except TimeoutError:
             return [], [f"{app} does not answer, so its elements could not be read. It may be busy or hung."]
-        notes = [f"Only the first {nodes.MOST_NODES} elements were read."] if len(found) >= nodes.MOST_NODES else []
-        return elements_of(repaired(found, view.top), view.project), notes
+        return elements_of(found, view.project), notes
 
     async def focused(self, frame: Frame) -> Element | None:
         with suppress(TimeoutError):
@@ -133,6 +136,19 @@ class Accessibility:
         popups = [other for other in others if any(_same_place(project(other.box), box) for box in frame.popups)]
         return _View(top, popups, project)
 
+    async def _proofed(
+        self, bus: Bus, view: _View, sight: Sight, everything: bool, tries: int = _COMPARISONS
+    ) -> tuple[list[Node], list[str]]:
+        read_at = time.monotonic() if tries else None
+        found = await self._nodes(bus, view, everything)
+        found += await _sheet_cells(bus, found, view.project, sight, everything)
+        cut = [f"Only the first {nodes.MOST_NODES} elements were read."] if len(found) >= nodes.MOST_NODES else []
+        try:
+            found, notes = await self._proofing.proofed(bus, repaired(found, view.top), view.project, sight, read_at)
+        except Redrawn:
+            return await self._proofed(bus, view, sight, everything, tries - 1)
+        return found, cut + notes
+
     async def _nodes(self, bus: Bus, view: _View, everything: bool) -> list[Node]:
         addresses = await nodes.below(bus, view.top.address, *([] if everything else [State.SHOWING]))
         for popup in view.popups:
@@ -146,11 +162,24 @@ class Accessibility:
             return
         questions = ("Accessible.GetAttributes", "Accessible.GetRelationSet")
         await bus.many(method(each, question) for each in (*apps, top) for question in questions)
-        if await bus.one(attribute(apps[0], "Application.ToolkitName")) == _CHROMIUM:
+        if await bus.toolkit(top) == _CHROMIUM:
             deadline = time.monotonic() + _WAKE_TIMEOUT
             while time.monotonic() < deadline and not await _has_page(bus, top):  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
         self._woken.add(top)
+
+
+async def _sheet_cells(bus: Bus, found: list[Node], project: Projection, sight: Sight, empty_too: bool) -> list[Node]:
+    cells = []
+    for sheet in (node for node in found if node.has(State.MANAGES_DESCENDANTS)):
+        count = await bus.one(attribute(sheet.address, "Accessible.ChildCount"))
+        if (part := sheet.box) and sheets.is_sheet(count or 0):
+            _, dx, dy = misplacement(found)
+            shown = project(Box.of_size(part.left + dx, part.top + dy, part.width, part.height))
+            if shown and not empty_too and (picture := await sight.see(shown)):
+                part = sheets.used_part(part, picture)
+            cells += await sheets.cells(bus, sheet.address, part, empty_too=empty_too)
+    return await nodes.described(bus, cells)
 
 
 async def _has_page(bus: Bus, top: Address) -> bool:

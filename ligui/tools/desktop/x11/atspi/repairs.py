@@ -22,23 +22,28 @@ def repaired(nodes: Sequence[Node], top: Node) -> list[Node]:
     # LibreOffice has a second menu bar, which it never draws.
     unseen = {node.address for node in nodes if has_a_bar and node.role == "menubar" and not node.box}
     unseen |= {node.address for node in nodes if _is_parked(node, top)}
-    unseen = _with_descendants(unseen, nodes)
+    unseen = with_descendants(unseen, nodes)
     return [node for node in nodes if node.address not in unseen]
 
 
-def _align_root_pane(nodes: Sequence[Node]) -> None:
-    """Until the pointer has been over it, LibreOffice places all as if its menu bar took no room."""
+def misplacement(nodes: Sequence[Node]) -> tuple[set[Address], int, int]:
+    """Which are out of place, and the way back.
+
+    Until the pointer has been over it, LibreOffice places all as if its menu bar took no room.
+    """
     at = next((index for index, node in enumerate(nodes) if node.number == ROOT_PANE), 0)
     if not (at and (pane := nodes[at].box)):
-        return
+        return set(), 0, 0
     holders = (box for node in nodes[:at] if (box := node.box) and (box.width, box.height) == (pane.width, pane.height))
-    if (holder := next(holders, pane)) == pane:
-        return
-    inside = _with_descendants({nodes[at].address}, nodes)
+    holder = next(holders, pane)
+    return with_descendants({nodes[at].address}, nodes), holder.left - pane.left, holder.top - pane.top
+
+
+def _align_root_pane(nodes: Sequence[Node]) -> None:
+    inside, dx, dy = misplacement(nodes)
     for node in nodes:
         if node.address in inside and (box := node.box):
-            corner = box.left + holder.left - pane.left, box.top + holder.top - pane.top
-            node.box = Box.of_size(*corner, box.width, box.height)
+            node.box = Box.of_size(box.left + dx, box.top + dy, box.width, box.height)
 
 
 def _adopt_embedded(nodes: Sequence[Node], top: Node) -> None:
@@ -81,7 +86,7 @@ def _is_parked(node: Node, top: Node) -> bool:
     return node.box.right <= top.box.left and node.box.bottom <= top.box.top
 
 
-def _with_descendants(addresses: set[Address], nodes: Sequence[Node]) -> set[Address]:
+def with_descendants(addresses: set[Address], nodes: Sequence[Node]) -> set[Address]:
     found = set(addresses)
     for node in nodes if found else ():
         if node.parent in found:

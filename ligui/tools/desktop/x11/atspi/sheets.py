@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import islice, product
 
+from PIL.Image import Image
+
 from ligui.core.geometry import Box
-from ligui.tools.desktop.x11.atspi.bus import Bus, attribute, exists, method
+from ligui.tools.desktop.x11.atspi.bus import ROOT, Bus, attribute, exists, method
+from ligui.tools.desktop.x11.atspi.ink import written_part
 from ligui.tools.desktop.x11.atspi.wire import Address
 
 CELL_NAME = re.compile("([A-Z]{1,3})([0-9]+)")
-_ROOT = "/org/a11y/atspi/accessible/root"
 _FEWEST_CELLS = 2**24
 _MOST_IN_VIEW = 4000
 _ON_SCREEN = 0
@@ -21,22 +23,29 @@ _PROBE_STEP = 40
 
 async def may_hold_one(bus: Bus, top: Address) -> bool:
     """A search of such an app's tree would make every cell, and hang it."""
-    return bool(await bus.one(attribute(Address(top.owner, _ROOT), "Accessible.Name")) == "soffice")
+    return bool(await bus.one(attribute(Address(top.owner, ROOT), "Accessible.Name")) == "soffice")
 
 
 def is_sheet(child_count: int) -> bool:
     return not 0 <= child_count < _FEWEST_CELLS
 
 
-async def cells(bus: Bus, sheet: Address, *, empty_too: bool) -> list[Address]:
-    """Row by row."""
-    spots = islice(product(*await _in_view(bus, sheet)), _MOST_IN_VIEW)
+async def cells(bus: Bus, sheet: Address, part: Box, *, empty_too: bool) -> list[Address]:
+    """Those in a part of its view, row by row."""
+    spots = islice(product(*await _covered(bus, sheet, part)), _MOST_IN_VIEW)
     found = await bus.many(method(sheet, "Table.GetAccessibleAt", "ii", *spot) for spot in spots)
     shown = [Address(*cell) for cell in found if exists(cell)]
     if empty_too:
         return shown
     lengths = await bus.many(attribute(cell, "Text.CharacterCount") for cell in shown)
     return [cell for cell, length in zip(shown, lengths, strict=True) if length]
+
+
+def used_part(view: Box, picture: Image) -> Box:
+    """An empty cell costs as much as a filled one. It starts at the corner: a merged cell's text may be far in."""
+    written, scale = written_part(picture) or Box(0, 0, 0, 0), view.width / picture.width
+    width, height = (round(edge * scale) + 2 * _INSET for edge in (written.right, written.bottom))
+    return Box.of_size(view.left, view.top, min(width, view.width), min(height, view.height))
 
 
 async def around_view(bus: Bus, table: Address, count: int, fewest: int) -> list[int]:
@@ -59,10 +68,9 @@ async def _at(bus: Bus, table: Address, points: Sequence[tuple[int, int]]) -> li
     return [Address(*cell) for cell in found if exists(cell)]
 
 
-async def _in_view(bus: Bus, sheet: Address) -> tuple[range, range]:
+async def _covered(bus: Bus, sheet: Address, box: Box) -> tuple[range, range]:
     """Rows and columns, by the names of the corner cells, since their indexes overflow."""
-    box = await _box(bus, sheet)
-    corners = (box.left + _INSET, box.top + _INSET), (box.right - _INSET, box.bottom - _INSET)
+    corners = list(product((box.left + _INSET, box.right - _INSET), (box.top + _INSET, box.bottom - _INSET)))
     names = await bus.many(attribute(cell, "Accessible.Name") for cell in await _at(bus, sheet, corners))
     spots = [_spot(*parts.groups()) for name in names if (parts := CELL_NAME.fullmatch(name or ""))]
     if len(spots) < 2:
