@@ -26,7 +26,7 @@ from ligui.tools.desktop.x11.camera import Camera
 from ligui.tools.desktop.x11.clipboard import Clipboard
 from ligui.tools.desktop.x11.damage import Damage, Mark
 from ligui.tools.desktop.x11.eye import Eye
-from ligui.tools.desktop.x11.farewell import let_apps_quit
+from ligui.tools.desktop.x11.farewell import Farewell
 from ligui.tools.desktop.x11.keyboard import Keyboard
 from ligui.tools.desktop.x11.pasting import Paster
 from ligui.tools.desktop.x11.person import Person
@@ -230,7 +230,7 @@ class X11Backend:
             with suppress(DisplayLost):
                 self._watchdog.changes.undo(self._server)
                 if self._session:
-                    await let_apps_quit(self._windows)
+                    await Farewell(self._windows, self._elements, self._actions).let_apps_quit()
                 else:
                     await self._clipboard.hand_over(child_environment(self.environment))
         finally:
@@ -241,6 +241,9 @@ class X11Backend:
             self._server.close()
             if self._session:
                 await self._session.close()
+
+    async def _elements(self, window: Window) -> list[Element]:
+        return (await self._accessibility.read(self._frame(window), False))[0]
 
     async def _caught_up(self, timeout: float) -> None:
         if window := self._windows.focused():

@@ -65,11 +65,14 @@ def test_text_does_not_overtake_tabs_that_the_app_puts_off(virtual_desktop, file
     files.holds(heard="\t\t\ta\r\tb")
 
 
-def test_an_app_may_quit_before_its_virtual_desktop_ends(gtk_for_python, tmp_path):
+def test_an_app_quits_unsaved_before_its_virtual_desktop_ends(gtk_for_python, tmp_path):
     report = tmp_path / "report.json"
     with ligui.Desktop.virtual((640, 480)) as desktop:
         app = App(desktop.launch(SYSTEM_PYTHON, ["-B", APPS / "gtk_files.py", report], timeout=60), report)
-    assert app.state() == {"quit": True}
+        desktop.type("a")
+        desktop.key("f2")
+        desktop.wait_for(title="Rename", timeout=60)
+    assert app.state() == {"heard": "a", "answer": 3, "quit": True}
 
 
 def test_qt_shows_only_what_is_there_and_its_refs_last(virtual_desktop, stock):

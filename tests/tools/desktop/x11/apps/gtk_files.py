@@ -56,10 +56,22 @@ def work():
     GLib.idle_add(hear, "\t")
 
 
+def ask(*_):
+    """Only once something was typed."""
+    if not heard:
+        return False
+    dialog = Gtk.MessageDialog(transient_for=window, modal=True, text="Save the changes?")
+    dialog.add_buttons("Save", 1, "Cancel", 2, "Do_n\u2019t Save", 3)
+    report(answer=(answer := dialog.run()))
+    dialog.destroy()
+    return answer == 2
+
+
 window, scrolled = Gtk.Window(title="Files", default_width=300, default_height=200), Gtk.ScrolledWindow()
 scrolled.add(view)
 window.add(scrolled)
 window.connect("key-press-event", press)
+window.connect("delete-event", ask)
 window.connect("destroy", Gtk.main_quit)
 splash = Gtk.Window(title="Starting", type_hint=Gdk.WindowTypeHint.SPLASHSCREEN)
 splash.show()
