@@ -17,7 +17,7 @@ from ligui.tools.desktop.x11.windows import Windows
 _PATIENCE = 4.0
 _IDLE = 0.25
 _POLL = 0.01
-_LEAVES_UNSAVED = re.compile("(don.t|do not) save|discard( changes| all)?|(close|quit|exit) without saving", re.I)
+_LEAVES_UNSAVED = re.compile("(?i)(don.t|do not) save|discard( changes| all)?|(close|quit|exit) without saving")
 
 Reader = Callable[[Window], Awaitable[Sequence[Element]]]
 
