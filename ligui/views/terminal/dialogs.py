@@ -24,7 +24,7 @@ async def decide(dock: Dock, proposal: Proposal) -> Decision:
         verdicts["allow"] = Verdict.ALLOW_SCOPE
         offers.append(("allow", f"input to {proposal.scope} for this run"))
     offers += [("e", "edit"), ("n", "reject"), ("a note", "reject with it"), ("Esc", "stop")]
-    ask = Ask("Approve?", cards.proposal_card(proposal), cards.keys(offers))
+    ask = Ask("Approve?", cards.proposal_card(proposal), cards.keys(offers), required=True)
     while (answer := await dock.read(ask)) is not None:
         word = answer.strip().lower()
         word = _SHORT_FOR.get(word, word)
@@ -34,7 +34,7 @@ async def decide(dock: Dock, proposal: Proposal) -> Decision:
             return Decision(Verdict.APPROVE, arguments=arguments)
         if word not in ("", "edit", "all", "allow"):
             return Decision(Verdict.REJECT, answer.strip())
-        ask = Ask(ask.label, hint=ask.hint, expected=True)
+        ask = Ask(ask.label, hint=ask.hint, required=True, expected=True)
     return Decision(Verdict.STOP)
 
 

@@ -40,6 +40,8 @@ class Ask:
     selected: int | None = None
     text: str = ""
     hidden: bool = False
+    required: bool = False
+    """A bare Enter does nothing."""
     expected: bool = False
     """The person has just called for it, so it appears at once."""
     answer: asyncio.Future[str | None] = field(init=False)
@@ -181,7 +183,7 @@ class Dock:
         numbered = {str(number): option for number, option in enumerate(options, 1)}
         if not typed and selected is not None:
             self._answer(options[selected])
-        else:
+        elif typed or not self._ask.required:
             self._answer(typed if typed in options else numbered.get(typed, typed))
 
     def _move(self, by: int) -> None:
