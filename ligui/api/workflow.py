@@ -91,7 +91,9 @@ class Workflow:
 
     def check(self, values: Mapping[str, Any]) -> Values:
         """The texts that these values would be typed as. Raises if one is missing, unknown or unusable."""
-        return checked(self.parameters, values)
+        texts = checked(self.parameters, values)
+        Course.of(self.script, texts).require_aims()
+        return texts
 
     def run(
         self,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ligui.api.run import Run
 from ligui.api.session import Session
 from ligui.core.caller import TARGET_WAIT, Caller
-from ligui.core.elements import Place
+from ligui.core.elements import Place, printable
 from ligui.core.errors import Delivery, Halted, LiguiError, NobodyToAsk, ToolError, UsageError
 from ligui.core.events import Event, RunFinished, Status, Step, StepFinished
 from ligui.core.secrets import Secrets, SecretSource
@@ -18,6 +18,7 @@ from ligui.core.tool import Toolset
 from ligui.dispatch.approvers import Approval, approver_for, policy_for
 from ligui.surface.toolset import SurfaceToolset
 from ligui.views.base import View
+from ligui.views.choose import in_notebook
 from ligui.workflows import calls
 from ligui.workflows.course import Course
 from ligui.workflows.document import write_script
@@ -89,6 +90,17 @@ class WorkflowHalted(LiguiError):
         self.run = run
         self.step = run.halt.step if run.halt else None
         self.picture = run.halt.picture if run.halt else None
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython calls this for an error that nobody caught. A notebook then saves these lines, and its text."""
+        from ligui.views.report.notebook import stays_unsaved
+
+        if in_notebook() and stays_unsaved(self.run.steps):
+            self.args = (
+                f"Halted{f' at step {self.step}' if self.step else ''}. The reason may quote your own screen or "
+                f'logged-in browser, so it is not saved here. To see it: ligui.Run.load("{self.run.id}").show()',
+            )
+        return [printable(f"WorkflowHalted: {self}")]
 
     def resume(self, from_step: int | str | None = None) -> WorkflowRun:
         return cast(WorkflowRun, self.run.resume(from_step))

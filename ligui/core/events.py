@@ -76,6 +76,8 @@ class Step:
     """One call and what came of it."""
 
     number: int
+    label: str = ""
+    """In a replay, the number of the workflow's step that it belongs to."""
     call_id: str = ""
     by: str = "model"
     """Who chose it: model, workflow, person or code."""
@@ -104,6 +106,11 @@ class Step:
     @property
     def ok(self) -> bool:
         return self.outcome is Outcome.OK
+
+    @property
+    def numeral(self) -> str:
+        """What a person calls it by."""
+        return self.label or str(self.number)
 
     def __repr__(self) -> str:
         return f"<Step {self.number} {self.outcome}: {self.summary or self.tool}>"

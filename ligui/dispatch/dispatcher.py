@@ -53,6 +53,8 @@ class Dispatcher:
     ) -> None:
         self.toolsets = toolsets
         self.caller = caller
+        self.label = ""
+        """For the steps to come."""
         self._gate = Gate(caller, policy, approver)
         self._turn = asyncio.Lock()
         if policy:
@@ -75,10 +77,12 @@ class Dispatcher:
                 stack.push_async_callback(toolset.end, self.caller)
             yield self
 
-    async def call(self, tool: str, arguments: dict[str, Any] | str = "") -> Result:
-        """For code: the result, or the error."""
+    async def call(self, tool: str, arguments: dict[str, Any] | str = "", *, attempt: str = "") -> Result:
+        """For code: the result, or the error. `attempt` words the step until its target is found."""
         async with self._turn:
-            return await self._perform(self._new_step(Call(tool)), arguments, _Reply())
+            step = self._new_step(Call(tool))
+            step.summary = attempt or step.summary
+            return await self._perform(step, arguments, _Reply())
 
     async def run(self, calls: Sequence[Call]) -> list[Step]:
         """For a model: a step for every call, in order. After the first that fails, the rest are skipped."""
@@ -100,7 +104,8 @@ class Dispatcher:
 
     def _new_step(self, call: Call) -> Step:
         number = next(self.caller.events.step_numbers)
-        return Step(number=number, call_id=call.id, by=self.caller.kind, tool=call.tool, summary=call.tool)
+        by = self.caller.kind
+        return Step(number=number, label=self.label, call_id=call.id, by=by, tool=call.tool, summary=call.tool)
 
     async def _perform(self, step: Step, arguments: dict[str, Any] | str, reply: _Reply) -> Result:
         started = time.perf_counter()

@@ -11,12 +11,16 @@ def in_notebook() -> bool:
     return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
+def at_a_terminal() -> bool:
+    return not in_notebook() and bool(sys.stdin and sys.stdin.isatty())
+
+
 def default_view() -> View:
     if in_notebook():
         from ligui.views.notebook.view import NotebookView
 
         return NotebookView()
-    if sys.stdin and sys.stdin.isatty():
+    if at_a_terminal():
         from ligui.views.terminal.view import TerminalView
 
         return TerminalView()

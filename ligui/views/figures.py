@@ -9,6 +9,14 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 60 else f"{int(seconds // 60)} min {int(seconds % 60)} s"
 
 
+def time_left(seconds: float) -> str:
+    """No finer than an estimate deserves."""
+    minutes = round(seconds / 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min left"
+    return f"{minutes} min left" if seconds >= 90 else f"{max(1, round(seconds))} s left"
+
+
 def money(cost: float | None) -> str:
     if cost is None:
         return "unknown"

@@ -33,6 +33,8 @@ class Actor:
 
     async def send(self, step: Act, values: calls.Texts) -> list[Path]:
         """Returns the downloads that it kept."""
+        if problem := calls.aimless(step, values):
+            raise (TargetNotFound if step.optional else BadArguments)(problem)
         arguments = self.arguments(step, values)
         scope = locator_for(self._script.scope_of(step), values)
         meant = step.focus and locator_for(self._script.scope_of(step) | step.focus, values)
@@ -46,7 +48,7 @@ class Actor:
             step, arguments = await self._without_keys(step, arguments, name)
         downloads: list[Path] = getattr(self._surfaces[step.surface], "downloads", [])
         known = len(downloads)
-        await self._dispatcher.call(*step.call(arguments))
+        await self._dispatcher.call(*step.call(arguments), attempt=_attempt(step, values))
         if step.save_as is None:
             return []
         await self._dispatcher.caller.control.guard(self._wait_for_download(downloads, known))
@@ -88,6 +90,13 @@ class Actor:
             if time.monotonic() > deadline:
                 raise ToolError("No download followed.", delivery=Delivery.SENT)
             await asyncio.sleep(_POLL)
+
+
+def _attempt(step: Act, values: calls.Texts) -> str:
+    verb, target = step.action.replace("_", " ").capitalize(), step.arguments.get("target")
+    if not isinstance(target, dict):
+        return verb
+    return f"{verb}{' into' * (step.action == 'type')} {locator_for(target, values)}"
 
 
 def _names_its_site(arguments: dict[str, Any]) -> bool:

@@ -24,6 +24,7 @@ _UNAIMED = {
     "browser": set(),
 }
 _OWN_AIM = {"target", "title", "app", "hwnd", "x"}
+_AIMS, _NAMING = TARGET_ARGUMENTS | {"focus"}, ("name", "near", "text")
 _SHELL_SYNTAX = re.compile(r"""[;&|<>$`"'\\(){}\[\]*?!#~%^\n]""")
 _RUNS_A_COMMAND = re.compile(r"-[a-z]*c|/[ck]|-command", re.IGNORECASE)
 _NOT_IN_A_FILE_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^[.~]')
@@ -67,6 +68,16 @@ def problem_with(step: Act, script: Script, tools: Mapping[str, Tool]) -> str | 
         tools[name].arguments.model_validate(arguments)
     except ValidationError as error:
         return f"{step.verb}: {explain(error)}."
+    return None
+
+
+def aimless(step: Act, values: Texts) -> str | None:
+    """An empty value names no element: the only Delete button near "" would be just any row's."""
+    for path, text in templates.texts({"focus": step.focus, **step.arguments}):
+        if path[-1] in _NAMING and _AIMS.intersection(path[:-1]):
+            names = [hole.name for hole in templates.holes(text)]
+            if names and all(name in values and not values[name].strip() for name in names):
+                return f'"{names[0]}" is empty, but it says which element is meant in {step.verb}.'
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
 
@@ -38,7 +39,7 @@ def evidence(condition: Condition, snapshot: Snapshot, values: Texts) -> list[st
 
 def wording(condition: Condition, values: Texts) -> str:
     """The condition as a sentence's end: `it shows "Saved"`."""
-    openings = {"shows": "it shows", "says": "it says", "gone": "it no longer shows"}
+    openings = {"says": "it says", "shows": "it shows", "gone": "it no longer shows"}
     openings |= {"title": "the title is", "url": "the address has"}
     said = [
         f"{opening} {quote(templates.fill(template, values))}"
@@ -92,10 +93,11 @@ def _clauses(condition: Condition, snapshot: Snapshot, values: Texts) -> Iterato
     def pattern(template: str) -> re.Pattern[str]:
         return templates.pattern(template, values)
 
-    if condition.shows:
-        yield list(filter(pattern(condition.shows).search, shown_texts(snapshot)))
-    if condition.says:
-        yield list(filter(pattern(condition.says).fullmatch, shown_texts(snapshot)))
+    for template, fits in ((condition.says, re.Pattern.fullmatch), (condition.shows, re.Pattern.search)):
+        if template and not templates.fill(template, values).strip():
+            yield [""]  # An empty value cannot be seen. It holds at all times, and so vouches for nothing.
+        elif template:
+            yield list(filter(partial(fits, pattern(template)), shown_texts(snapshot)))
     if condition.gone:
         yield [] if any(map(pattern(condition.gone).search, shown_texts(snapshot))) else ["gone"]
     if condition.title:

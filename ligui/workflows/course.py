@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ligui.core.errors import UsageError
-from ligui.workflows import templates
+from ligui.workflows import calls, templates
 from ligui.workflows.parameters import Values
 from ligui.workflows.script import Act, Ask, Check, ForEach, Look, Read, Script, Simple, SurfaceName
 from ligui.workflows.templates import NUMBER
@@ -43,6 +43,16 @@ class Course:
     def of(cls, script: Script, values: Values) -> "Course":
         texts = {name: value for name, value in values.items() if isinstance(value, str)}
         return cls(script, list(_stops(script, values)), texts)
+
+    def require_aims(self) -> None:
+        for stop in self.stops if self._has_blanks else ():
+            step = stop.step
+            if isinstance(step, Act) and not step.optional and (problem := calls.aimless(step, self.texts | stop.item)):
+                raise UsageError(f"{problem} Give it a value, or make step {stop.label} optional.")
+
+    @property
+    def _has_blanks(self) -> bool:
+        return not all(text.strip() for texts in (self.texts, *(s.item for s in self.stops)) for text in texts.values())
 
     @property
     def at_the_end(self) -> bool:

@@ -24,6 +24,11 @@ _STATIC = CELLS | _NEWS | _DIALOGS | {"text", "heading", "listitem", "paragraph"
 _NUMBERED = re.compile(r"[A-Za-z0-9#$€£¥_-]*\d(?:[A-Za-z0-9_.,:-]*[A-Za-z0-9])?")
 _SECRET = re.compile(r"\{\{[\w-]+\}\}")
 _WILDCARD_RUN = re.compile(r"\$\{(?:\*|\.\.\.)\}(?:\s*\$\{(?:\*|\.\.\.)\})+")
+_WORD = re.compile(r"[^\W\d_]+")
+_SUCCESS = re.compile(
+    r"(?i)\b(thank|success|erfolgreich|gespeichert|merci|gracias)|成功|已(保存|提交|创建|添加|完成)"
+    r"|\w (saved|created|added|submitted|filed|sent|received|completed?|confirmed|placed|updated|booked|recorded)\b"
+)
 _BAR = " | "
 _LONGEST = 160
 _ALIKE = 0.8
@@ -83,7 +88,8 @@ class Learner:
                 *self._field_value(),
                 *(sign for sign in news if sign in naming),
                 *news,
-                *naming,
+                *(sign for sign in naming if not _is_bare(sign)),
+                *(backed for sign in naming if _is_bare(sign) for backed in self._backed(sign)),
                 *self._awaited(),
                 *(titles if self._draft.surface == "desktop" else ()),
                 *self._new_texts(frozenset({"heading"})),
@@ -93,6 +99,18 @@ class Learner:
                 *self._emptied(typed_before),
             ]
         )
+
+    def _backed(self, bare: Condition) -> Iterator[Condition]:
+        """A value by itself also stands on a page that refuses it, so words of success or an address go with it."""
+        for sign in self._new_texts(_STATIC - CELLS):
+            if sign.says and _SUCCESS.search(templates.literal(sign.says)):
+                yield Condition(says=sign.says, shows=bare.says or bare.shows)
+        words = {word for slot in self._slots for word in _WORD.findall(slot.value.casefold())}
+        for place in self._new_place():
+            # An address may spell a value in its own way, as /people/ada-lovelace does.
+            if place.url and words.isdisjoint(_WORD.findall(templates.literal(place.url).casefold())):
+                yield bare.model_copy(update={"url": place.url})
+        yield bare
 
     def _first(self, signs: Sequence[Condition] | Iterator[Condition]) -> Condition | None:
         """One that the step made true, or failing that, true in a new way."""
@@ -189,6 +207,10 @@ def _lasting_target(element: Element, snapshot: Snapshot) -> Target:
 def _ends_like(line: str, typed: str) -> bool:
     """Allowing for a letter that OCR misread."""
     return SequenceMatcher(None, line[-len(typed) :], typed).ratio() > _ALIKE
+
+
+def _is_bare(sign: Condition) -> bool:
+    return not (sign.title or any(map(str.isalpha, templates.literal(sign.says or sign.shows or ""))))
 
 
 def _is_worded(pattern: str) -> bool:

@@ -26,6 +26,7 @@ from ligui.workflows.entries import FILLING, Entries, stays_in_form
 from ligui.workflows.eyes import Eyes
 from ligui.workflows.script import Act, Ask, Check, Condition, Read
 from ligui.workflows.watched import Watched
+from ligui.workflows.witness import reported
 
 OPTIONAL_WAIT = 1.0
 
@@ -93,7 +94,7 @@ class Replay:
         return self.course.texts | self._stop.item
 
     async def _do(self, stop: Stop) -> None:
-        step = stop.step
+        step, self._dispatcher.label = stop.step, stop.label
         self._caller.wait = step.wait if step.wait is not None else OPTIONAL_WAIT if step.optional else self._wait
         try:
             match step:
@@ -154,15 +155,13 @@ class Replay:
 
         def judge(snapshot: Snapshot) -> Result:
             if not conditions.evidence(condition, snapshot, values):
-                # What the app says instead is usually why.
                 news[:] = witness.news(self._caller.secrets.redact(snapshot)) or news
                 if is_final and snapshot.elements:
                     witness.note(snapshot)
-                instead = f" New on show: {', '.join(quote(text[:200]) for text in news[:3])}." if news else ""
-                raise TargetNotFound(f"Waited {self._caller.wait:g} s in vain until {wanted}.{instead}")
+                raise TargetNotFound(f"Waited {self._caller.wait:g} s in vain until {wanted}.{reported(news)}")
             if is_final and not witness.vouches(condition, snapshot, values):
                 raise _Stale(witness.statement)
-            return Result("It does.")
+            return Result("")
 
         # A text is not gone just because an error's dialog has come in front of it.
         window = self._window if condition.gone and stop.surface == "desktop" else None
@@ -255,15 +254,20 @@ class Replay:
 
     async def _halted(self, error: ToolError | NobodyToAsk) -> RunFinished:
         stop = self._stop
-        reason = f"Halted at step {stop.label}: {error}"
+        news: list[str] = []
 
         async def show() -> Result:
             picture = await self._eyes.picture(stop.surface)
-            return Result(str(error), picture, picture)
+            if isinstance(error, TargetNotFound) and not (self.course.sent or isinstance(stop.step, Check)):
+                with suppress(ToolError):
+                    shown = await self._eyes.snapshot(stop.surface)
+                    news.extend(self.course.witness.news(self._caller.secrets.redact(shown)))
+            return Result("", picture, picture)
 
         picture = None
         with suppress(Exception):  # The surface may be the very thing that broke.
-            picture = await self._look("halt", f"Halt at step {stop.label}", show)
+            picture = await self._look("halt", "The screen at the halt", show)
+        reason = f"Halted at step {stop.label}: {error}{reported(news)}"
         delivery = Delivery.SENT if self.course.sent else getattr(error, "delivery", Delivery.NOT_SENT)
         self.halt = Halt(stop.label, self._caller.secrets.redact(reason), delivery, picture)
         return RunFinished(_status_after(error, stop), reason, dict(self.course.output))

@@ -2,14 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 
+from ligui.core.elements import quote
+from ligui.surface.layout import Layout
 from ligui.surface.protocol import Snapshot
 from ligui.workflows import conditions
 from ligui.workflows.script import Condition
 
 NO_CHECK = "All steps were sent, but no final check says that they worked."
 STALE = "All steps were sent, but the final check was already true before the last action, so it proves nothing."
+
+_ALERTS = frozenset({"alert", "alertdialog", "dialog", "status"})
+
+
+def reported(news: Sequence[str]) -> str:
+    """What the app says instead of what was expected is usually why."""
+    return f" New on show: {', '.join(quote(text[:200]) for text in news[:3])}." if news else ""
 
 
 class Witness:
@@ -43,9 +53,15 @@ class Witness:
         self.verified, self.statement = True, f"Downloaded {', '.join(map(str, files))}"
 
     def news(self, now: Snapshot) -> list[str]:
-        """The texts that have appeared since the last look."""
-        old = set(conditions.shown_texts(self._earlier(now)))
-        return [text for text in conditions.shown_texts(now) if text not in old]
+        """The texts that have appeared since the last look, with those of alerts first."""
+        old, layout = set(conditions.shown_texts(self._earlier(now))), Layout(now.elements)
+        found = [
+            (element.role not in _ALERTS and layout.enclosing(index, _ALERTS) is None, text)
+            for index, element in enumerate(now.elements)
+            for text in conditions.texts_of(element)
+            if text not in old
+        ]
+        return list(dict.fromkeys(text for _, text in sorted(found, key=itemgetter(0))))
 
     def _earlier(self, now: Snapshot) -> Snapshot:
         return self._shown.get(now.place.id) or next(reversed(self._shown.values()), now)

@@ -206,3 +206,13 @@ def test_of_a_status_bar_only_the_part_with_the_value_is_checked(site, browser):
     site.pages["/"] = f'<input aria-label=Name onchange="{tell}"><p id=bar role=status>Ready'
     calls = [call("browser_navigate", url=site.url), type_into("Name", "Notes", submit=True)]
     assert record(calls, {"name": "Notes"}, browser=browser).run(name="Pictures", browser=browser).status == "done"
+
+
+@pytest.mark.parametrize(("words", "path"), [("Your order was placed.", "/orders"), ("Details", "/orders/done")])
+def test_a_value_that_a_refusal_shows_too_is_no_final_check_by_itself(site, browser, words, path):
+    site.pages |= {"/": form(action=path), path: lambda visit: f"<p>{words}<dl><dd>{visit.fields['customer']}</dl>"}
+    flow = record(order_calls(site), RECORDED, browser=browser)
+    assert flow.run(ORDER, browser=browser).status == "done"
+    site.pages |= {"/": form(action="/refused"), "/refused": "<p>No credit<dl><dd>Bo Chen</dl>"}
+    with pytest.raises(WorkflowHalted, match="No credit"):
+        flow.run(ORDER, browser=browser, wait=0.3)

@@ -185,3 +185,44 @@ def test_a_saved_skill_is_a_tool_that_waits_for_approval(site, browser, flow):
         with ligui.Agent(model, ["browser", "skills"], browser=browser, approval=approval) as agent:
             agent.run("Order for Bob")
         assert site.posts == posts
+
+
+def test_a_missing_target_halts_with_what_the_app_said_and_the_record_has_the_files_numbers(site, browser, flow):
+    site.pages["/orders"] = "<h1>One</h1><p>Two</p><p>Three</p><p role=alert>Credit limit reached</p>"
+    confirming = "    expect: {url: /orders}\n  - browser.click: {target: {role: button, name: Confirm}}\n  - check:"
+    halted = halt_of(ligui.Workflow.from_yaml(flow.to_yaml().replace("  - check:", confirming)), browser=browser)
+    assert 'New on show: "Credit limit reached"' in str(halted)
+    assert [step.numeral for step in halted.run.steps] == ["1", "2", "3", "3", "4", "4"]
+    heading, steps = halted.run.report().split("<main>")
+    assert "<img" in heading
+    assert '<span class="number">4</span>Click button &quot;Confirm&quot;' in steps
+
+
+def test_an_empty_value_names_no_row_and_proves_nothing(site, browser):
+    row = "<table><tr><td>Ada<td><form method=post action=/orders><button name=customer value=Ada>Delete</table>"
+    open_shop(site).pages["/"] = row
+    steps = f"""
+    - browser.navigate: {{url: "{site.url}"}}
+    - browser.click: {{target: {{role: button, name: Delete, near: "${{who}}"}}}}
+      optional: OPTIONAL
+    - check: {{shows: "${{who}}"}}
+    """
+    with pytest.raises(UsageError, match='"who" is empty'):
+        written(steps.replace("OPTIONAL", "false"), parameters="[who]").run(who=" ", browser=browser)
+    run = written(steps.replace("OPTIONAL", "true"), parameters="[who]").run(who="", browser=browser, wait=0.2)
+    assert (run.status, site.posts) == ("unverified", [])
+
+
+def test_a_notebook_saves_no_text_of_a_logged_in_page(site, flow, monkeypatch):
+    monkeypatch.setattr("ligui.api.workflow_run.in_notebook", lambda: True)
+    site.pages["/orders"] = "<p>Balance 4711 saved for Bob</p>"
+    with ligui.Browser(profile=None) as anonymous:
+        logins = {"cookies": [{"name": "session", "value": "1", "url": site.url}]}
+        borrowing = anonymous.toolset.throwaway(logins)
+    try:
+        run, halted = flow.run(customer="Bob", browser=borrowing), halt_of(flow, customer="Cy", browser=borrowing)
+    finally:
+        block(borrowing.close())
+    assert "Balance" in run.answer and "Balance" in str(halted)
+    saved = [run._repr_html_(), halted.run._repr_html_(), *halted._render_traceback_(), str(halted)]
+    assert "Balance" not in "".join(saved)

@@ -53,7 +53,7 @@ def show(run_id: RunId) -> None:
     lines = [f"{record.id}  {time.ctime(record.started)}  {record.model or 'no model'}", record.task, ""]
     for step in record.steps:
         facts = ", ".join(filter(None, [str(step.place or ""), verdict(step)]))
-        lines.append(f"{step.number:>3}. {step.summary}" + (f"  ({facts})" if facts else ""))
+        lines.append(f"{step.numeral:>3}. {step.summary}" + (f"  ({facts})" if facts else ""))
         lines += [] if step.ok else [f"     {step.text}"]
     lines += ["", f"{record.status}: {record.answer}", "; ".join(f"{k} {v}" for k, v in totals(record).items())]
     print(printable("\n".join(lines)))

@@ -57,6 +57,7 @@ class Chromium:
     def __init__(self, settings: BrowserSettings, profile: Profile | None, logins: Logins | None) -> None:
         self.settings = settings
         self.profile = profile
+        self.keeps_logins = profile is not None or any((logins or {}).values())
         self._logins = logins
         self._viewport: Any = dict(zip(("width", "height"), settings.viewport, strict=True))
         self._earlier_sites: list[str] = []

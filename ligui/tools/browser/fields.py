@@ -12,6 +12,7 @@ from playwright.async_api import Error
 from ligui.core.elements import Locator, quote
 from ligui.core.errors import BadArguments, Delivery, StaleTarget, ToolError, suggest
 from ligui.surface.targets import Target
+from ligui.surface.ticks import is_ticked
 from ligui.tools.browser import pointer
 from ligui.tools.browser.stage import POLL, Stage, element_of
 from ligui.tools.browser.tab import DialogOpen, Tab
@@ -28,7 +29,6 @@ _PICKER_FORMS = {
     "range": "a number within its range and on its steps",
 }
 _ONE_LINE = ("text", "search", "email", "url", "tel", "password", "number")
-_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0", ""), False)
 _OPTIONS_LISTED = 20
 
 
@@ -81,9 +81,7 @@ class Field:
         return ""
 
     async def toggle(self, value: str) -> None:
-        wanted = _TRUTHS.get(value.strip().lower())
-        if wanted is None:
-            raise BadArguments(f"{self.target} takes true or false, not {quote(value)}.")
+        wanted = is_ticked(value, self.target)
         facts = await self._facts()
         if facts["checked"] == wanted:
             return

@@ -61,7 +61,7 @@ class BrowserSurface:
     def __init__(self, chromium: Chromium, guard: Guard, downloads: list[Path]) -> None:
         self.chromium = chromium
         self.guard = guard
-        self.private = chromium.profile is not None
+        self.private = chromium.keeps_logins
         self._downloads = downloads
         self.tabs = Tabs(chromium.context, chromium.settings.download_folder, downloads)
         self.latest: Checkpoint | None = None

@@ -11,6 +11,7 @@ from ligui.core.errors import BadArguments, Delivery, ToolError
 from ligui.core.tool import Effect, Fill, Result
 from ligui.surface.outline import subtree
 from ligui.surface.targets import Target
+from ligui.surface.ticks import is_ticked
 from ligui.tools.desktop import aiming, reach
 from ligui.tools.desktop.plan import Plan, Request
 
@@ -23,7 +24,6 @@ _OPTIONS_LISTED = 40
 _TEXT_ROLES = {"textbox", "searchbox", "combobox", "spinbutton"}
 _NUMBER_ROLES = {"spinbutton", "slider"}
 _TOGGLE_ROLES = {"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"}
-_TOGGLE_VALUES = {"true": True, "on": True, "checked": True, "false": False, "off": False, "unchecked": False}
 _UNTYPABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -49,12 +49,11 @@ async def set_value(request: Request) -> Plan:
     element = _enabled(target)
     if "readonly" in element.states:
         raise ToolError(f"Not sent: {target} is read-only.")
-    if element.role in _TOGGLE_ROLES and value.casefold() not in _TOGGLE_VALUES:
-        raise BadArguments(f'{target} takes "true" or "false", not {quote(value)}.')
+    ticked = is_ticked(value, target) if element.role in _TOGGLE_ROLES else None
 
     async def run(fill: Fill) -> Result:
-        if element.role in _TOGGLE_ROLES:
-            return await _toggle(request, target, _TOGGLE_VALUES[value.casefold()])
+        if ticked is not None:
+            return await _toggle(request, target, ticked)
         return await _replace(request, target, _typable(fill(value)))
 
     return _plan(request, Plan(f"Set {target} to {quote(value)}", run, typed=value), target)

@@ -114,7 +114,7 @@ def _step_entry(step: Step, *, running: bool) -> Entry:
     return {
         "kind": "step",
         "id": step_key(step),
-        "number": step.number,
+        "number": step.numeral,
         "byHand": step.by == "person",
         "summary": bounded(step.summary or step.tool, _LONGEST_OUTPUT),
         "place": str(step.place or ""),

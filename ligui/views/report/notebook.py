@@ -1,5 +1,6 @@
 """The record that stays in a notebook. Notebooks get shared, so it is small and holds nothing private."""
 
+from collections.abc import Iterable
 from html import escape
 
 from pydantic import BaseModel, ConfigDict
@@ -15,7 +16,10 @@ _PICTURE_EDGE = 640
 _LISTED_STEPS = 60
 _LONGEST_SUMMARY = 200
 _WHY = "run.answer says why."
-_ENDINGS = {Status.NEEDS_APPROVAL: 'Nobody was there to ask. To run unattended, pass approval="auto" or a policy.'}
+_ENDINGS = {
+    Status.NEEDS_APPROVAL: 'Nobody was there to ask. To run unattended, pass approval="auto" or a policy.',
+    Status.DONE: "The final check turned true.",
+}
 
 # Inline, because a notebook that is not trusted loses its style sheets. Text takes the host's colour.
 _LINE = "1px solid rgba(140,110,110,.35)"
@@ -34,7 +38,7 @@ class NotebookSettings(BaseModel):
 
 def notebook_record(record: Record) -> str:
     settings, steps = read_setting("notebook", NotebookSettings()), record.steps
-    hidden = not settings.keep_private and any(map(_is_private, steps))
+    hidden = stays_unsaved(steps)
     colour = COLORS["success" if record.status is Status.DONE else "primary"].light
     badge = f"background:{colour};color:#fff;border-radius:4px;padding:1px 8px;font-size:.85em;font-weight:600"
     figures = " · ".join(f"{name} {value}" for name, value in totals(record).items())
@@ -43,8 +47,9 @@ def notebook_record(record: Record) -> str:
     picture = ""
     if shown and settings.pictures and not hidden:
         picture = picture_tag(shown, None, _PICTURE_EDGE, "The last screen", "max-width:100%;border-radius:6px")
-    # The answer is what the user asked for. Any other ending is worded from the screen.
-    answer = _ENDINGS.get(record.status, _WHY) if hidden and record.status is not Status.DONE else record.answer
+    # A model's answer is what the user asked for. Any other ending is worded from the screen.
+    is_asked_for = record.status is Status.DONE and record.model
+    answer = _ENDINGS.get(record.status, _WHY) if hidden and not is_asked_for else record.answer
     omitted = "Pictures and text from your own screen or logged-in browser are not saved here. " if hidden else ""
     return f"""<div class="ligui-record tex2jax_ignore mathjax_ignore" style="{_CARD};max-width:900px;line-height:1.5">
 <div style="{_TEXT}"><b style="color:{COLORS["primary"].dark};margin-right:8px">厉鬼</b>\
@@ -55,15 +60,24 @@ def notebook_record(record: Record) -> str:
 <div style="{_QUIET}">{omitted}Full report: ligui runs report {escape(record.id)}</div></div>"""
 
 
+def stays_unsaved(steps: Iterable[Step]) -> bool:
+    """Whether what these steps saw must be kept out of a notebook."""
+    return any(map(is_private, steps)) and not keeps_private()
+
+
+def keeps_private() -> bool:
+    return read_setting("notebook", NotebookSettings()).keep_private
+
+
 def _row(step: Step, *, hidden: bool) -> str:
     summary = f"{step.tool} {step.arguments.get('action', '')}" if hidden else step.summary
     summary = summary if len(summary) <= _LONGEST_SUMMARY else summary[:_LONGEST_SUMMARY] + "…"
     facts = " · ".join(filter(None, [verdict(step), duration(step.seconds)]))
     return (
-        f'<div style="{_TEXT};border-top:{_LINE};padding:3px 0">{step.number}. {escape(summary)} '
+        f'<div style="{_TEXT};border-top:{_LINE};padding:3px 0">{step.numeral}. {escape(summary)} '
         f'<span style="{_QUIET}">{escape(facts)}</span></div>'
     )
 
 
-def _is_private(step: Step) -> bool:
+def is_private(step: Step) -> bool:
     return any(part and part.private for part in (step.place, step.place_after, step.picture, step.before))

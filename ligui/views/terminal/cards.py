@@ -114,17 +114,20 @@ def thought(words: str, *, whole: bool) -> RenderableType:
     )
 
 
-def step_card(step: Step, *, whole: bool, diff_seen: bool) -> RenderableType:
+def step_card(step: Step, *, whole: bool, diff_seen: bool, place_seen: bool = False) -> RenderableType:
     sign, style = _SIGNS.get(step.outcome, ("✗", "care"))
-    asides = [str(step.place or ""), "by hand" if step.by == "person" else ""]
+    asides = ["" if place_seen else str(step.place or ""), "by hand" if step.by == "person" else ""]
     asides.append(duration(step.seconds) if step.ok else step.outcome.replace("_", " "))
-    title = text(step.summary or step.tool)
+    title = text(f"{step.label:>2} " if step.label else "", "quiet")
+    title = Text.assemble(title, text(step.summary or step.tool), overflow="fold")
     title.truncate(WHOLE if whole else 300, overflow="ellipsis")
     parts: list[RenderableType] = [title + text("  " + " · ".join(filter(None, asides)), "quiet")]
     if step.diff and step.ok and (whole or not diff_seen):
         parts.append(diff(step.diff, WHOLE if whole else _FOLDED_DIFF))
-    elif step.text not in ("", "Done.") and step.outcome is not Outcome.SKIPPED:
-        parts.append(_output(step.text, WHOLE if whole else _FOLDED_OUTPUT, wrap=whole or not step.ok))
+    elif step.text not in ("", "Done.") and step.outcome is not Outcome.SKIPPED and (step.ok or not step.label):
+        # Why a replay's step failed is told by its ending.
+        output = _output(step.text, WHOLE if whole else _FOLDED_OUTPUT, wrap=whole or not step.ok)
+        parts.append(Padding(output, (0, 0, 0, 3), expand=False) if step.label else output)
     return hanging(sign, style, Group(*parts))
 
 

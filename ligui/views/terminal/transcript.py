@@ -23,7 +23,7 @@ class Transcript:
         """Thinking and output are unfolded."""
         self._screen, self._record = screen, record
         self._spinner = Spinner("dots", style="edge")
-        self._doing = ""
+        self._doing = self._place = ""
         self._thinking = self._settled = self._open = ""
         self._thought_shown = self._after_step = False
         self._settled_at = 0.0
@@ -49,8 +49,12 @@ class Transcript:
                 self._seen_diff, self._after_step = event.proposal.diff, False
             case events.StepStarted():
                 self._doing = event.step.summary
+            case events.StepFinished(step=step) if step.label and step.tool == "halt":
+                pass  # It is only a picture.
             case events.StepFinished(step=step):
-                card = cards.step_card(step, whole=self.whole, diff_seen=step.diff == self._seen_diff)
+                place, diff_seen = str(step.place or ""), step.diff == self._seen_diff
+                place_seen, self._place = bool(step.label) and place == self._place, place or self._place
+                card = cards.step_card(step, whole=self.whole, diff_seen=diff_seen, place_seen=place_seen)
                 self._screen.show(*([card] if self._after_step else ["", card]))
                 self._doing, self._after_step = "", True
             case events.Steered():
