@@ -31,6 +31,8 @@ class RowResult(BaseModel):
     error: str = CUT_OFF
     outputs: dict[str, Any] = {}
     run_id: str = ""
+    private: bool = True
+    """Its error may quote the user's own screen or logged-in browser."""
 
     @classmethod
     def after(cls, error: Exception, *, acted: bool) -> "RowResult":

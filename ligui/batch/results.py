@@ -21,13 +21,16 @@ if TYPE_CHECKING:
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)*")
+_LISTED_FAILURES, _LONGEST_REASON = 5, 400
 _RESULTS_ARE_KEPT = "The results are kept: make room or name another file, and run the batch again. No row goes twice."
 
 
 class Results:
-    """A sequence of dicts, one for each row of the table."""
+    """A sequence of dicts, one for each row of the table. A `discreet` summary quotes no private screen."""
 
-    def __init__(self, table: Table, batch: Batch, hidden: Collection[str], *, dry_run: bool = False) -> None:
+    def __init__(
+        self, table: Table, batch: Batch, hidden: Collection[str], *, dry_run: bool = False, discreet: bool = False
+    ) -> None:
         self.ran, self.skipped = len(batch.ran), batch.skipped
         self.counts = Counter(result.status for result in batch.results)
         self.ok = not batch.halted and all(r.finished or r.status == NOT_RUN for r in batch.results)
@@ -53,7 +56,7 @@ class Results:
             for row in item.rows
         }
         self.rows: list[dict[str, Any]] = [rows[number] for number in sorted(rows)]
-        self._lines = list(_summary(batch, self.counts, dry_run=dry_run))
+        self._lines = list(_summary(batch, self.counts, dry_run=dry_run, discreet=discreet))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -63,6 +66,10 @@ class Results:
 
     def __repr__(self) -> str:
         return self.summary
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        """IPython has just shown the summary."""
+        printer.text(f"<Results: {self._lines[0]} See .to_pandas()>")
 
     @property
     def summary(self) -> str:
@@ -102,11 +109,18 @@ def check_results_path(path: Path, source: Any) -> str:
     return path.suffix.lower()
 
 
-def _summary(batch: Batch, counts: Counter[str], *, dry_run: bool) -> Iterator[str]:
+def _summary(batch: Batch, counts: Counter[str], *, dry_run: bool, discreet: bool) -> Iterator[str]:
     doing = f"Dry run: {len(batch.due)} would run" if dry_run else f"{len(batch.ran)} ran"
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     yield f"{doing}, {batch.skipped} skipped. Of {len(batch.items)} rows: {tally or 'none'}."
     yield from filter(None, [batch.halted, *batch.notes])
+    if not dry_run and (stale := batch.unrepeated):
+        yield f"Not reached: {stale} of the rows to be run again. They keep the results of an earlier call."
+    for item, result in batch.failures[:_LISTED_FAILURES]:
+        reason = "The error column says why." if discreet and result.private else " ".join(result.error.split())
+        yield f"  {item.label}, {result.status.replace('_', ' ')}: {reason[:_LONGEST_REASON]}"
+    if len(batch.failures) > _LISTED_FAILURES:
+        yield f"  And {len(batch.failures) - _LISTED_FAILURES} more."
     unsure = [
         item.label
         for item, result in zip(batch.items, batch.results, strict=True)

@@ -15,6 +15,13 @@ from ligui.core.errors import LiguiError, SetupError, UsageError
 OnChange = Literal["halt", "skip", "run"]
 
 _LISTED_CHANGES = 20
+_STOPPED = "Stopped by the person."
+# What ends one row so would end, or should end, every other.
+_ENDINGS = {
+    "stopped": _STOPPED,
+    "needs_approval": 'Stopped, as nobody is here to approve. To run unattended, pass approval="auto" or a policy.',
+    "needs_input": "Stopped, as nobody is here to answer. Run it in a terminal or a notebook.",
+}
 
 
 class Worker(Protocol):
@@ -56,7 +63,7 @@ class Batch:
         self.skipped = len(items) - len(due)
         self.due = due[: choices.limit]
         self.ran: list[RowResult] = []
-        self.failed = 0
+        self.failures: list[tuple[Item, RowResult]] = []
         self.notes: list[str] = []
         self.halted = ""
         """Why it ended early."""
@@ -85,9 +92,14 @@ class Batch:
         if error := next(filter(None, endings), None):
             raise error
 
+    @property
+    def unrepeated(self) -> int:
+        """How many items were to run once more, and did not."""
+        return sum(self.results[position] is self._known.entries.get(position) for position in self.due)
+
     def stop(self) -> None:
         """Let the rows that have begun finish, and begin no other."""
-        self.halted = "Stopped by the person."
+        self.halted = _STOPPED
 
     async def _run_item(self, position: int, worker: Worker) -> None:
         item, earlier = self.items[position], self._known.entries.get(position)
@@ -109,10 +121,12 @@ class Batch:
             self._ledger.write(earlier)
         self.results[position] = result
         self.ran.append(result)
-        self.failed += not result.finished
+        self.failures += [] if result.finished else [(item, result)]
         self._failures_in_a_row = 0 if result.finished else self._failures_in_a_row + 1
-        if self._failures_in_a_row >= self._choices.max_failures:
-            self.halted = f"Stopped after {self._failures_in_a_row} failures in a row. The last: {result.error}"
+        if result.status in _ENDINGS:
+            self.halted = _ENDINGS[result.status]
+        elif self._failures_in_a_row >= self._choices.max_failures:
+            self.halted = f"Stopped after {self._failures_in_a_row} failures in a row."
 
 
 def _is_due(position: int, known: Known, choices: Choices) -> bool:

@@ -1,5 +1,6 @@
 """Whole batches, counted by what the server or the app received."""
 
+import asyncio
 import csv
 import re
 
@@ -11,6 +12,7 @@ from ligui.api.workflow_demo import Demo
 from ligui.batch.ledger import Ledger
 from ligui.core.errors import UsageError
 from ligui.testing import ScriptedModel, call
+from ligui.views.base import View
 from tests.support.basics import ligui_command, need
 from tests.support.batch import orders, received
 
@@ -49,6 +51,7 @@ def test_a_row_that_failed_after_input_needs_retry_and_a_run_of_failures_stops(s
     failed = shop.workflow.batch(rows, key="order_no", max_failures=2, wait=0.2)
     assert ([row["status"] for row in failed], failed.ok) == (["failed"] * 2 + ["not_run"] * 2, False)
     assert "No such thing" in failed[0]["error"]
+    assert f"row 1 (N0), failed: {failed[0]['error']}" in failed.summary
     assert shop.workflow.batch(orders(4), key="order_no").ran == 2
     assert shop.workflow.batch(orders(4), key="order_no", retry=True).ran == 2
     assert received(shop) == dict.fromkeys(["N0", "N1", "N2", "N3"], 1)
@@ -154,3 +157,29 @@ def test_a_prompt_for_each_row_under_one_cost_limit(desk):
     limited = agent.batch("Enter {name}", rows, max_cost=row_cost * 1.9)
     assert (desk.sent, limited[3]["status"], "max_cost" in repr(limited)) == (["ada", "bo", "cy"], "not_run", True)
     assert "ada" not in model.requests[-1].text
+
+
+class Person(View):
+    """Answers the first question, and stops the run at the second."""
+
+    answers = None
+
+    def open(self, stage):
+        self.control = stage.control
+
+    async def ask(self, question):
+        if not self.answers:
+            self.control.stop()
+            await asyncio.Future()
+        return self.answers.pop()
+
+
+def test_rows_ask_the_person_and_their_stop_or_absence_ends_the_batch(shop, monkeypatch):
+    asking = "steps:\n  - ask: {into: code, question: Code?}"
+    flow = ligui.Workflow.from_yaml(shop.workflow.to_yaml().replace("${notes}", "${code}").replace("steps:", asking))
+    assert [row["status"] for row in flow.batch(orders(3))] == ["needs_input", "not_run", "not_run"]
+    monkeypatch.setattr("ligui.api.batch.workflows.default_view", Person)
+    monkeypatch.setattr(Person, "answers", ["4711"])
+    assert [row["status"] for row in flow.batch(orders(3))] == ["done", "stopped", "not_run"]
+    assert [order["notes"] for order in shop.orders] == ["4711"]
+    assert "Not reached: 1 of" in flow.batch(orders(2)[::-1], again=True).summary

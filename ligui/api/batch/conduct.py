@@ -20,8 +20,11 @@ from ligui.batch.runner import Batch, Choices, OnChange, Worker
 from ligui.batch.table import Table, find_table, fold
 from ligui.core import runtime
 from ligui.core.errors import UsageError
-from ligui.views.figures import duration
+from ligui.surface.toolset import SurfaceToolset
+from ligui.views.choose import at_a_terminal, in_notebook
+from ligui.views.figures import time_left
 from ligui.views.progress import BatchView, batch_view
+from ligui.views.report.notebook import is_private, keeps_private
 from ligui.workflows.parameters import as_text
 
 MAX_WORKERS = 64
@@ -78,7 +81,9 @@ class StationWorker:
         self.on_start()
         run, acted = await self.perform(item, begin)
         result = RowResult(status=run.status, acted=acted, run_id=run.id, outputs=self.outputs_of(run), error="")
-        return result if result.finished else result.model_copy(update={"error": run.answer})
+        if result.finished:
+            return result
+        return result.model_copy(update={"error": run.answer, "private": any(map(is_private, run.steps))})
 
     async def perform(self, item: Item, begin: Callable[[], None]) -> tuple[Run, bool]:
         """The row's run, and whether it may have entered anything."""
@@ -101,6 +106,8 @@ class Work:
     surfaces: set[str]
     layout: Layout
     make_worker: Callable[[Equipment], StationWorker]
+    asks: bool = False
+    """Its rows turn to the person, and show themselves to do so."""
 
 
 def conduct(work: Work, table: Table, source: Any, options: Options) -> Results:
@@ -108,6 +115,8 @@ def conduct(work: Work, table: Table, source: Any, options: Options) -> Results:
     choices = Choices(**{name: getattr(options, name) for name in Choices.__dataclass_fields__})
     several = (options.workers or 1) > 1 or bool(options.scheduler)
     equipment = Equipment.chosen(work.surfaces, options.desktop, options.browser, several=several)
+    if work.asks and several and at_a_terminal():
+        raise UsageError("These rows ask you things, and a terminal takes one question at a time. Use one worker.")
     items = items_of(table, layout)
     if options.out:
         check_results_path(Path(options.out), source)
@@ -120,13 +129,14 @@ def conduct(work: Work, table: Table, source: Any, options: Options) -> Results:
         batch = Batch(
             items, recognise(items, ledger.entries(), layout.key_column, used, origin), ledger, origin, choices
         )
-        view = batch_view(f"{work.name}: {table.name}", batch.stop)
+        view = batch_view(f"{work.name}: {table.name}", batch.stop, shares_terminal=work.asks)
         try:
             if batch.due and not options.dry_run:
                 equipment = equipment if layout.profile else equipment.with_logins(options.browser)
                 _run(batch, _workers(partial(work.make_worker, equipment), options, batch, stack), equipment, view)
         finally:
-            results = Results(table, batch, hidden, dry_run=options.dry_run)
+            discreet = in_notebook() and not keeps_private()
+            results = Results(table, batch, hidden, dry_run=options.dry_run, discreet=discreet)
             try:
                 if options.out and not options.dry_run:
                     results.save(options.out)
@@ -143,22 +153,26 @@ def _workers(make: Callable[[], StationWorker], options: Options, batch: Batch, 
     return [cluster] * (options.workers or cluster.size)
 
 
+def _shown(worker: Worker) -> SurfaceToolset | None:
+    return next(iter(worker.station.toolsets), None) if isinstance(worker, StationWorker) else None
+
+
 def _run(batch: Batch, workers: list[Worker], equipment: Equipment, view: BatchView) -> None:
     started = time.monotonic()
     if len(workers) > 1 and equipment.has_logins:
         batch.notes.append(f"{len(workers)} workers share the profile's logins. Some sites allow only one session.")
+        view.warn(batch.notes[-1])
 
     def progress(number: int, item: Item | None) -> None:
         worker, done = workers[number], len(batch.ran)
         if item and isinstance(worker, StationWorker):
-            station = worker.station
-            worker.on_start = lambda: view.worker(
-                f"Worker {number + 1}", next(iter(station.toolsets), None), item.label
-            )
+            worker.on_start = lambda: view.worker(f"Worker {number + 1}", _shown(worker), item.label)
         elif item:
             view.worker(f"Worker {number + 1}", None, item.label)
-        left = [f"{duration((time.monotonic() - started) / done * (len(batch.due) - done))} left"] if done else []
-        view.progress(done, len(batch.due), batch.failed, " ".join([*left, *batch.notes]))
+        else:
+            view.worker(f"Worker {number + 1}", _shown(worker), "")
+        left = time_left((time.monotonic() - started) / done * (len(batch.due) - done)) if done else ""
+        view.progress(done, len(batch.due), len(batch.failures), left)
 
     def idle() -> None:
         view.idle()

@@ -15,7 +15,6 @@ from ligui.api.batch.conduct import Options, StationWorker, Work, conduct
 from ligui.api.batch.stations import Equipment
 from ligui.api.run import Run
 from ligui.batch.items import Field, Item
-from ligui.batch.ledger import RowResult
 from ligui.batch.results import Results
 from ligui.batch.runner import BatchOver
 from ligui.batch.table import fold
@@ -24,6 +23,7 @@ from ligui.core.errors import Delivery, UsageError
 from ligui.core.events import Event, Status, StepStarted
 from ligui.core.secrets import Secrets
 from ligui.core.tool import Effect, Toolset
+from ligui.dispatch.policy import Policy
 from ligui.models.choice import open_model
 from ligui.views.base import View
 
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from ligui.api.agent import Agent
 
 _HOLE = re.compile(r"\{\{([^{}\"\n]+)\}\}|\{([^{}\"\n]+)\}")
-_ENDS_THE_BATCH = (Status.NEEDS_APPROVAL, Status.STOPPED)
 
 
 @dataclass
@@ -68,7 +67,11 @@ def run_agent_batch(
     layout = replace(layout, fields=[*layout.fields, *rows])
     purse = _Purse(max_cost or agent.max_cost, options.workers or 1)
     surfaces = {toolset.name for toolset in agent.toolbox.surfaces}
-    work = Work("prompt", {"prompt": prompt}, surfaces, layout, partial(_Prompter, agent, prompt, output, purse))
+    # A policy may leave nothing to ask, so with several workers it runs unattended.
+    may_ask = agent.approval == "ask" or (isinstance(agent.approval, Policy) and (options.workers or 1) == 1)
+    view = agent.view or (None if may_ask else View())
+    worker = partial(_Prompter, agent, view, prompt, output, purse)
+    work = Work("prompt", {"prompt": prompt}, surfaces, layout, worker, asks=view is None)
     return conduct(work, table, source, options)
 
 
@@ -95,15 +98,13 @@ class _FirstInput(Toolset):
 
 
 class _Prompter(StationWorker):
-    def __init__(self, agent: "Agent", prompt: str, output: Any, purse: _Purse, equipment: Equipment) -> None:
+    def __init__(
+        self, agent: "Agent", view: View | None, prompt: str, output: Any, purse: _Purse, equipment: Equipment
+    ) -> None:
         super().__init__(equipment)
         self._agent, self._prompt, self._output, self._purse = agent, prompt, output, purse
+        self._view = view
         self._run: Run | None = None
-
-    async def run(self, item: Item, begin: Callable[[], None]) -> RowResult:
-        if self._run and self._run.status in _ENDS_THE_BATCH:
-            raise BatchOver(self._run.answer)
-        return await super().run(item, begin)
 
     async def perform(self, item: Item, begin: Callable[[], None]) -> tuple[Run, bool]:
         first_input = _FirstInput(begin)
@@ -132,6 +133,6 @@ class _Prompter(StationWorker):
         agent.toolbox.toolsets.append(first_input)
         agent.secrets = Secrets({**agent.secrets.declared, **item.secrets})
         agent.max_cost, agent.last_run = self._purse.share(), None
-        agent.view = agent.view or (None if agent.approval == "ask" else View())
+        agent.view = self._view
         agent.new_conversation()
         return agent

@@ -1,5 +1,6 @@
 """A workflow for each row."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,10 @@ from ligui.batch.table import fold
 from ligui.core.caller import TARGET_WAIT
 from ligui.core.errors import UsageError, suggest
 from ligui.core.secrets import Secrets, SecretSource
+from ligui.views.base import View
+from ligui.views.choose import default_view
 from ligui.workflows.parameters import checked
+from ligui.workflows.script import Ask
 
 if TYPE_CHECKING:
     from ligui.api.workflow import Workflow
@@ -43,8 +47,12 @@ def run_batch(
     table = options.read(source, layout.columns)
     for name in (name for name in constants if fold(name) in table.columns):
         raise UsageError(f'"{name}" is both a constant and a column of {table.name}. Leave one of them out.')
-    worker = partial(_Replayer, flow, constants, secrets, wait)
-    return conduct(Work(flow.name, constants, set(flow.surfaces), layout, worker), table, source, options)
+    prompts = [step.ask for step, _ in flow.script.walk() if isinstance(step, Ask)]
+    asks = any(not (prompt.hidden and prompt.into in (*secrets, *secret_columns)) for prompt in prompts)
+    if asks and options.scheduler:
+        raise UsageError("This workflow waits for a person, and on a cluster there is none. Leave out the scheduler.")
+    worker = partial(_Replayer, flow, constants, secrets, wait, asks)
+    return conduct(Work(flow.name, constants, set(flow.surfaces), layout, worker, asks), table, source, options)
 
 
 def _fields(flow: "Workflow", constants: Mapping[str, Any], options: Options) -> Iterator[Field]:
@@ -68,17 +76,28 @@ class _Replayer(StationWorker):
         constants: dict[str, Any],
         secrets: dict[str, SecretSource],
         wait: float,
+        asks: bool,
         equipment: Equipment,
     ) -> None:
         super().__init__(equipment)
         self._flow, self._constants, self._secrets, self._wait = flow, constants, secrets, wait
+        self._asks, self._view = asks, View()
+
+    def idle(self) -> None:
+        self._view.idle()
 
     async def perform(self, item: Item, begin: Callable[[], None]) -> tuple[Run, bool]:
         async def before_input() -> None:
             begin()
 
+        view = default_view() if self._asks else View()
+        # The run opens its view before it first waits, and only an open view may idle.
+        opened = asyncio.get_running_loop().call_soon(setattr, self, "_view", view)
         values, secrets = self._constants | item.values, self._secrets | item.secrets
-        run = await self._flow.run_on(
-            self.station.toolsets, values, secrets=secrets, wait=self._wait, before_input=before_input
-        )
+        try:
+            run = await self._flow.run_on(
+                self.station.toolsets, values, secrets=secrets, wait=self._wait, before_input=before_input, view=view
+            )
+        finally:
+            opened.cancel()
         return run, run.acted

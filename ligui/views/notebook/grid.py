@@ -36,7 +36,7 @@ class WorkerGrid:
         self._toolsets: dict[str, SurfaceToolset | None] = {}
         self._feeds: dict[str, Feed] = {}
         self._state: dict[str, Any] = {"title": title, "live": True, "canStop": bool(on_stop), "workers": {}}
-        self._state |= {"done": 0, "failed": 0, "total": 0, "note": ""}
+        self._state |= {"done": 0, "failed": 0, "total": 0, "note": "", "warning": ""}
         self._due = False
         self._link.show({"text/plain": f"{title}: running"}, blocking=True)
 
@@ -46,6 +46,9 @@ class WorkerGrid:
     def progress(self, done: int, total: int, failed: int = 0, note: str = "") -> None:
         """`done` counts every finished row, the failed ones too."""
         runtime.soon(self._set, {"done": done, "total": total, "failed": failed, "note": note})
+
+    def warn(self, text: str) -> None:
+        runtime.soon(self._set, {"warning": text})
 
     def idle(self) -> None:
         self._host.idle()
@@ -92,3 +95,4 @@ class WorkerGrid:
                 self._feeds[command.feed].seen()
             case Press(type="stop") if self._on_stop:
                 self._on_stop()
+                self._set({"canStop": False, "warning": "Stopping. The rows that have begun are being finished."})

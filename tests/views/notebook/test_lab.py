@@ -269,9 +269,11 @@ from ligui.views.notebook.grid import WorkerGrid
 stopped = threading.Event()
 grid = WorkerGrid("orders.csv", on_stop=stopped.set)
 grid.worker("Worker 1", b.toolset, "row 7"); grid.worker("Worker 2", None); grid.progress(6, 40, failed=1)
+grid.warn("They share a login.")
 b.navigate({red!r})
 stopped.wait(); grid.close("Stopped after 6 rows")""")
     expect(nb.widget.get_by_role("status")).to_have_text("6 of 40 rows · 1 failed")
+    expect(nb.widget).to_contain_text("They share a login.")
     wait_until(lambda: colour_of(nb.widget.get_by_role("figure", name="Worker 1")) == "red")
     nb.button("Stop").click()
     assert nb.finish()[0][0]["data"] == {"text/plain": "Stopped after 6 rows"}

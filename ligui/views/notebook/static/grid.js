@@ -15,10 +15,11 @@ export function mount(model, host, signal) {
   const stop = button("Stop", () => send("stop"), "danger");
   const [good, bad] = [h("i.good"), h("i.bad")];
   const progress = h(".progress", { role: "progressbar", "aria-label": "Rows finished" }, good, bad);
+  const warning = h(".warning");
   const grid = h(".grid");
   const tiles = new Map();
   const top = h("header.header", {}, h(".heading", {}, seal(), title), counts, stop);
-  frame(host, "ligui batch", signal).append(top, progress, grid);
+  frame(host, "ligui batch", signal).append(top, progress, warning, grid);
 
   function tileOf(name) {
     if (!tiles.has(name)) grid.append(tiles.set(name, tile(name)).get(name).node);
@@ -29,6 +30,7 @@ export function mount(model, host, signal) {
     const { done, failed, total, note } = state;
     write(title, state.title);
     write(counts, [`${done} of ${total} rows`, failed && `${failed} failed`, note].filter(Boolean).join(" · "));
+    write(warning, state.warning);
     stop.hidden = !(state.live && state.canStop);
     Object.assign(progress, { ariaValueNow: done, ariaValueMax: total });
     good.style.width = `${(100 * (done - failed)) / (total || 1)}%`;
