@@ -98,12 +98,7 @@ def _item(table: Table, rows: list[Row], layout: Layout) -> Item:
         return text
 
     hidden = {fold(column) for column in layout.secrets.values()}
-    # Sorted, so that a group is the same group in a table that was sorted anew.
-    identity = {
-        column: "\n".join(sorted(row.cells[column].text for row in rows if row.cells[column].text))
-        for column in table.columns
-        if column not in hidden
-    }
+    identity = _identity(rows, [column for column in table.columns if column not in hidden], layout)
     label = f"row {rows[0].number}"
     if key := layout.key_column:
         identity[key] = filled(key).strip()
@@ -115,6 +110,17 @@ def _item(table: Table, rows: list[Row], layout: Layout) -> Item:
         raise UsageError(f"{table.name}, {label}: {problem}") from None
     secrets = {name: filled(column) for name, column in layout.secrets.items()}
     return Item(rows, label, values, identity, secrets, filled(layout.profile).strip() if layout.profile else None)
+
+
+def _identity(rows: list[Row], columns: list[str], layout: Layout) -> dict[str, str]:
+    """A group stays the same when its lines are sorted anew or its cells merged, but not when lines trade values."""
+    listed = sorted({fold(wanted.column) for wanted in layout.fields if wanted.in_list}.intersection(columns))
+    lines = sorted(rows, key=lambda row: [row.cells[column].text.strip() for column in listed])
+    texts = {column: [row.cells[column].text for row in lines] for column in columns}
+    return {
+        column: "\n".join(cells if column in listed else sorted(set(filter(None, cells))))
+        for column, cells in texts.items()
+    }
 
 
 def _values(table: Table, rows: list[Row], layout: Layout) -> dict[str, Any]:

@@ -50,15 +50,20 @@ class Entry(RowResult):
     values: dict[str, str]
     source: str = ""
     """The file that the row came from."""
+    steps: str = ""
+    """A digest of what was done with it."""
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class Ledger:
     """One JSON line for each change. The last line with an id counts."""
 
     def __init__(self, name: str, constants: Mapping[str, Any]) -> None:
-        digest = hashlib.sha256(json.dumps([name, constants], sort_keys=True).encode()).hexdigest()[:16]
         readable = re.sub(r"\W+", "-", name)[:40].strip("-")
-        self.path: Path = home() / "ligui-batches" / f"{readable}-{digest}.jsonl"
+        self.path: Path = home() / "ligui-batches" / f"{readable}-{digest([name, constants])}.jsonl"
         self._name = name
         self._file: BinaryIO | None = None
 

@@ -16,6 +16,10 @@ OnChange = Literal["halt", "skip", "run"]
 
 _LISTED_CHANGES = 20
 _STOPPED = "Stopped by the person."
+_OTHER_STEPS = (
+    "Skipped rows were done when the workflow of this name had other steps or another site. "
+    "If it is now another task, give it another `name`."
+)
 # What ends one row so would end, or should end, every other.
 _ENDINGS = {
     "stopped": _STOPPED,
@@ -51,7 +55,9 @@ class Choices:
 
 
 class Batch:
-    def __init__(self, items: Sequence[Item], known: Known, ledger: Ledger, source: str, choices: Choices) -> None:
+    def __init__(
+        self, items: Sequence[Item], known: Known, ledger: Ledger, source: str, steps: str, choices: Choices
+    ) -> None:
         if known.changes and choices.changed == "halt" and not choices.again:
             raise UsageError(_changes_message(list(known.changes.values())))
         self.items = items
@@ -64,11 +70,12 @@ class Batch:
         self.due = due[: choices.limit]
         self.ran: list[RowResult] = []
         self.failures: list[tuple[Item, RowResult]] = []
-        self.notes: list[str] = []
+        skipped = (known.entries[position] for position in known.entries.keys() - set(due))
+        self.notes = [_OTHER_STEPS] if any(entry.finished and entry.steps != steps for entry in skipped) else []
         self.halted = ""
         """Why it ended early."""
         self._known, self._ledger, self._source, self._choices = known, ledger, source, choices
-        self._failures_in_a_row = 0
+        self._steps, self._failures_in_a_row = steps, 0
 
     async def run(self, workers: Sequence[Worker], progress: Callable[[int, Item | None], None]) -> None:
         """`progress` hears of each worker's next item, and of None when that has ended."""
@@ -103,7 +110,8 @@ class Batch:
 
     async def _run_item(self, position: int, worker: Worker) -> None:
         item, earlier = self.items[position], self._known.entries.get(position)
-        begun = Entry(id=earlier.id if earlier else uuid4().hex, values=item.identity, source=self._source)
+        entry_id = earlier.id if earlier else uuid4().hex
+        begun = Entry(id=entry_id, values=item.identity, source=self._source, steps=self._steps)
 
         def begin() -> None:
             self._ledger.write(begun)

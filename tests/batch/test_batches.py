@@ -46,6 +46,35 @@ def test_a_finished_row_that_changed_halts_the_batch(shop, key):
     assert received(shop) == {"N0": 1, "N1": 1, "N2": 1}
 
 
+@pytest.mark.parametrize("key", ["order_no", None])
+def test_a_table_that_a_spreadsheet_saved_again_is_not_entered_again(shop, key):
+    row = {"order_no": "007", "customer": "Ada", "product": "Brush", "quantity": "2", "notes": "2026-03-04"}
+    shop.workflow.batch([row], key=key)
+    resaved = [row | {"order_no": "7", "notes": "3/4/26"}]
+    with pytest.raises(UsageError, match='was "007" and is now "7"'):
+        shop.workflow.batch(resaved, key=key)
+    other_steps = ligui.Workflow.from_yaml(shop.workflow.to_yaml().replace("Save order", "Cancel order"))
+    assert "another `name`" in other_steps.batch(resaved, key=key, changed="skip").summary
+    assert "another `name`" not in shop.workflow.batch([row], key=key).summary
+    assert received(shop) == {"007": 1}
+
+
+def test_a_group_is_changed_by_lines_that_trade_values_and_not_by_their_order(shop):
+    flow = ligui.Workflow.from_yaml(f"""
+parameters: {{who: , lines: {{fields: [item, qty]}}}}
+steps:
+  - browser.navigate: {{url: "{shop.url}"}}
+  - for_each: lines
+    steps:
+      - browser.type: {{target: {{role: textbox, name: Notes}}, text: "${{who}} ${{lines.item}} ${{lines.qty}}"}}
+""")
+    tea, ink = ({"no": 1, "who": "Ada", "item": item, "qty": qty} for item, qty in (("Tea", 2), ("Ink", 5)))
+    assert flow.batch([tea, ink], group_by="no").ran == 1
+    assert flow.batch([ink, tea | {"who": ""}], group_by="no").ran == 0
+    with pytest.raises(UsageError, match="qty was"):
+        flow.batch([tea | {"qty": 5}, ink | {"qty": 2}], group_by="no")
+
+
 def test_a_row_that_failed_after_input_needs_retry_and_a_run_of_failures_stops(shop):
     rows = orders(4, product="No such thing")
     failed = shop.workflow.batch(rows, key="order_no", max_failures=2, wait=0.2)

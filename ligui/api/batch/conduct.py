@@ -108,6 +108,8 @@ class Work:
     make_worker: Callable[[Equipment], StationWorker]
     asks: bool = False
     """Its rows turn to the person, and show themselves to do so."""
+    steps: str = ""
+    """A digest, by which two workflows of one name are told apart."""
 
 
 def conduct(work: Work, table: Table, source: Any, options: Options) -> Results:
@@ -126,9 +128,8 @@ def conduct(work: Work, table: Table, source: Any, options: Options) -> Results:
         if not options.dry_run:
             stack.enter_context(ledger.held())
         used = {fold(field.column) for field in layout.fields}
-        batch = Batch(
-            items, recognise(items, ledger.entries(), layout.key_column, used, origin), ledger, origin, choices
-        )
+        known = recognise(items, ledger.entries(), layout.key_column, used, origin)
+        batch = Batch(items, known, ledger, origin, work.steps, choices)
         view = batch_view(f"{work.name}: {table.name}", batch.stop, shares_terminal=work.asks)
         try:
             if batch.due and not options.dry_run:

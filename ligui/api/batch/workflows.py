@@ -10,6 +10,7 @@ from ligui.api.batch.conduct import Options, StationWorker, Work, conduct
 from ligui.api.batch.stations import Equipment
 from ligui.api.run import Run
 from ligui.batch.items import Field, Item
+from ligui.batch.ledger import digest
 from ligui.batch.results import Results
 from ligui.batch.table import fold
 from ligui.core.caller import TARGET_WAIT
@@ -52,7 +53,8 @@ def run_batch(
     if asks and options.scheduler:
         raise UsageError("This workflow waits for a person, and on a cluster there is none. Leave out the scheduler.")
     worker = partial(_Replayer, flow, constants, secrets, wait, asks)
-    return conduct(Work(flow.name, constants, set(flow.surfaces), layout, worker, asks), table, source, options)
+    steps = digest(flow.script.model_dump(mode="json", include={"site", "app", "steps"}, exclude_defaults=True))
+    return conduct(Work(flow.name, constants, set(flow.surfaces), layout, worker, asks, steps), table, source, options)
 
 
 def _fields(flow: "Workflow", constants: Mapping[str, Any], options: Options) -> Iterator[Field]:
