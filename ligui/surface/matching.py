@@ -25,7 +25,7 @@ def find(locator: Locator, snapshot: Snapshot) -> Element:
     layout = Layout(snapshot.elements)
     found = _matches(locator, layout)
     if not found:
-        raise TargetNotFound(f"No {locator} in {snapshot.place}.{_alternatives(locator, snapshot.elements)}")
+        raise TargetNotFound(f"No {locator} in {snapshot.place}.{_alternatives(locator, layout)}")
     if locator.nth:
         position, count = locator.nth
         if len(found) != count or not 1 <= position <= count:
@@ -154,7 +154,12 @@ def _introduced(index: int, layout: Layout) -> str:
     return f"{layout.elements[index]}" + (f" near {' and '.join(map(quote, hints))}" if hints else "")
 
 
-def _alternatives(locator: Locator, elements: Sequence[Element]) -> str:
+def _alternatives(locator: Locator, layout: Layout) -> str:
+    elements = layout.elements
+    twins = _matches(replace(locator, near=None), layout) if locator.near else []
+    if hints := list(dict.fromkeys(text for index in twins[:_COMPARED] for text in layout.beside(index)[:1])):
+        close = get_close_matches(locator.near or "", hints, n=3, cutoff=0.4) or hints[:3]
+        return f" Others are near {', '.join(map(quote, close))}."
     named = sorted((element for element in elements if element.name), key=lambda e: e.role != locator.role)
     by_name = {element.name: element for element in reversed(named[:_COMPARED])}
     close = get_close_matches(locator.name or locator.text or "", by_name, n=3, cutoff=0.5)

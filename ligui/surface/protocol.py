@@ -24,6 +24,11 @@ class Snapshot:
         return render(self)
 
 
+def in_one_document(one: Element, other: Element) -> bool:
+    """Of two elements of the browser, whose keys begin with their document's."""
+    return one.key.partition(".")[0] == other.key.partition(".")[0]
+
+
 class Display(Protocol):
     """Something that shows elements and takes input."""
 

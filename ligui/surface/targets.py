@@ -56,9 +56,19 @@ class Target:
 
 
 async def resolve(
-    scene: Scene, caller: Caller, aim: Aim, within: Within = None, *, space: Space | None = None, plain: bool = False
+    scene: Scene,
+    caller: Caller,
+    aim: Aim,
+    within: Within = None,
+    *,
+    space: Space | None = None,
+    plain: bool = False,
+    seek: Callable[[Snapshot], Awaitable[bool]] | None = None,
 ) -> Target:
-    """`space` is the one that a point was given in. A `plain` point is taken without looking at what lies there."""
+    """`space` is the one that a point was given in. A `plain` point is taken without looking at what lies there.
+
+    `seek` is given each snapshot that lacks the target, and says whether it is still trying to bring it on show.
+    """
     if isinstance(aim, Point):
         return await _at_point(scene, caller, aim, space, plain)
     if isinstance(aim, str):
@@ -66,13 +76,17 @@ async def resolve(
     deadline, pause = time.monotonic() + caller.wait, _FIRST_POLL
     everything = False
     while True:
+        snapshot = None
         try:
             place = await within() if callable(within) else within
             if aim.image and not (aim.role or aim.name or aim.text):
                 return await _by_picture(scene, aim, place)
-            return _by_description(aim, await scene.snapshot(caller, place, everything=everything), caller)
+            snapshot = await scene.snapshot(caller, place, everything=everything)
+            return _by_description(aim, snapshot, caller)
         except TargetNotFound:
-            if everything and time.monotonic() >= deadline:
+            if everything and snapshot and seek and await seek(snapshot):
+                pause = _FIRST_POLL
+            elif everything and time.monotonic() >= deadline:
                 raise
         if everything:
             await asyncio.sleep(pause)

@@ -1,7 +1,7 @@
 """From a journal's steps to the actions worth repeating, each with what was on show before and after it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, is_dataclass, replace
 from typing import Any
@@ -64,14 +64,19 @@ class Drafting:
     """By name, what a person answered and the first draft that can have used it."""
 
 
-def draft(steps: Sequence[Step], known: Collection[str] = (), *, opening: bool = True) -> Drafting:
+def draft(
+    steps: Sequence[Step], known: Collection[str] = (), *, opening: bool = True, only: Container[int] | None = None
+) -> Drafting:
     """`known` holds the parameters' values, by which a table's row is best recognised."""
     made = Drafting()
     seen = dict.fromkeys(("desktop", "browser"), Snapshot(Place(), []))
     asks: list[Ask] = []
     for step in steps:
         surface = _surface_of(step)
-        if step.ok and step.tool == "ask_user" and step.text.startswith(_ANSWERED):
+        if only is not None and step.number not in only:
+            if surface and step.place_after and step.seen:
+                seen[surface] = Snapshot(step.place_after, list(step.seen))
+        elif step.ok and step.tool == "ask_user" and step.text.startswith(_ANSWERED):
             asks.append(_asked(step, made))
         elif step.ok and surface:
             before = seen[surface]

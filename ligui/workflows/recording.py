@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,7 +16,7 @@ from ligui.workflows import templates
 from ligui.workflows.binding import Binder, Slot, occurrences, slots_of, with_holes
 from ligui.workflows.conditions import locator_for
 from ligui.workflows.drafts import Draft, dismisses_cookies, draft, focused_in
-from ligui.workflows.entries import FILLING, same_entry, stays_in_form
+from ligui.workflows.entries import FILLING, same_entry, same_field, stays_in_form
 from ligui.workflows.expectations import Learner
 from ligui.workflows.loops import Loop, fold
 from ligui.workflows.outputs import add_reads
@@ -42,15 +42,21 @@ class Recording:
     notes: list[str] = field(default_factory=list)
 
 
-def record_script(record: Record, given: Mapping[str, Any], name: str | None = None) -> Recording:
+def record_script(
+    record: Record, given: Mapping[str, Any], name: str | None = None, only: Container[int] | None = None
+) -> Recording:
+    """`only` holds the numbers of the steps to keep."""
     parameters = {key: _parameter(key, value) for key, value in given.items()}
     values = checked(parameters, given)
     slots = slots_of(values)
-    made = draft(record.steps, {slot.value for slot in slots})
+    made = draft(record.steps, {slot.value for slot in slots}, only=only)
     drafts, notes = made.drafts, made.notes
     if not drafts:
-        raise UsageError(f"Run {record.id} did nothing on a desktop or in a browser, so there is nothing to keep.")
-    if record.status is not Status.DONE:
+        where = "on a desktop or in a browser" + ("" if only is None else " in those steps")
+        raise UsageError(f"Run {record.id} did nothing {where}, so there is nothing to keep.")
+    if record.status is Status.RUNNING and only is None:
+        notes.insert(0, f"The run is still going on. This is all of it up to step {record.steps[-1].number}.")
+    elif record.status is not Status.DONE and only is None:
         notes.insert(0, f"The run ended as {record.status}, so the workflow may not do the whole task.")
     read_slots, missing = add_reads(record.output, drafts, slots)
     notes += [f"Not found on the screen, so a replay will not return: {', '.join(missing)}."] if missing else []
@@ -125,7 +131,7 @@ class _Writer:
         until = next((i for i, other in enumerate(later) if not stays_in_form(_aimed_at(other))), len(later))
         with suppress(TargetError, KeyError):
             field = matching.find(locator_for(target, {slot.name: slot.value for slot in self._slots}), draft.after)
-            values = (e.value for other in later[: until + 1] for e in other.before.elements if e.key == field.key)
+            values = (e.value for other in later[: until + 1] if (e := same_field(field, other.before)))
             return any(not same_entry(field.value or "", value or "") for value in values)
         return False
 

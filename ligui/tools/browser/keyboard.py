@@ -13,6 +13,7 @@ from ligui.surface import matching
 from ligui.surface.targets import Target
 from ligui.tools.browser import arguments, pointer
 from ligui.tools.browser.fields import Field, strike
+from ligui.tools.browser.redrawn import FollowedField
 from ligui.tools.browser.stage import Stage, caution_for, element_of, lasting, replay_of
 from ligui.tools.browser.tab import REQUEST_TIME
 
@@ -33,7 +34,7 @@ async def type_text(stage: Stage, args: arguments.Type) -> Action:
     target = await _field(stage, args.aim)
 
     async def send(fill: Fill) -> Result:
-        remark = await Field(stage, target).write(fill(args.text), slowly=args.slowly)
+        remark = await FollowedField(stage, target).write(fill(args.text), slowly=args.slowly)
         if args.submit:
             await _submit(stage)
         return Result(remark)
@@ -185,12 +186,12 @@ async def _field(stage: Stage, aim: str | Locator | None) -> Target:
 async def _put(stage: Stage, target: Target, given: arguments.FormField, value: str, place: Place) -> str:
     """Filling one field may make the page draw the others anew. The new one stands for the old."""
     try:
-        return await Field(stage, target).put(value)
+        return await FollowedField(stage, target).put(value)
     except StaleTarget:
         again = await _field(stage, lasting(given.aim, target) or element_of(target).ref)
         if (await stage.receiving(again)).site != place.site:
             raise
-        return await Field(stage, again).put(value)
+        return await FollowedField(stage, again).put(value)
 
 
 async def _submit(stage: Stage) -> None:

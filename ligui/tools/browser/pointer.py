@@ -116,7 +116,12 @@ async def press(stage: Stage, target: Target, button: arguments.Button = "left",
     if target.element and "file" in target.element.states:
         stage.surface.tabs.activity.expect("chooser", START_TIME)
     while True:
-        spot = await _spot(stage, tab, target, presses=True)
+        try:
+            spot = await _spot(stage, tab, target, presses=True)
+        except StaleTarget:
+            if time.monotonic() > deadline or not await stage.follow(target, unchanged=True):
+                raise
+            continue
         await tab.send(tab.page.mouse.click(*spot, button=button, click_count=count))
         if target.point or not await _missed(tab, element_of(target).key):
             return

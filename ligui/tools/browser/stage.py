@@ -9,20 +9,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Frame
+from playwright.async_api import Error, Frame
 from pydantic import BaseModel
 
 from ligui.core.caller import Caller
 from ligui.core.elements import Element, Locator, Place, quote
-from ligui.core.errors import AmbiguousTarget, BadArguments, Delivery, StaleTarget, TargetNotFound
+from ligui.core.errors import AmbiguousTarget, BadArguments, Delivery, StaleTarget, TargetNotFound, ToolError
 from ligui.core.screenshot import Screenshot
 from ligui.core.tool import Action, Effect, Fill, Result
 from ligui.surface import matching, targets
 from ligui.surface.action import SurfaceAction
+from ligui.surface.protocol import in_one_document
 from ligui.surface.scene import NO_CHANGE, Scene
 from ligui.surface.targets import Target
 from ligui.tools.browser.chromium import BrowserGone
 from ligui.tools.browser.glue import ENTRY
+from ligui.tools.browser.seeking import Seeker
 from ligui.tools.browser.surface import BrowserSurface
 from ligui.tools.browser.tab import DialogOpen, Tab
 
@@ -55,11 +57,27 @@ class Stage:
             if not (ref := _REF.fullmatch(aim.strip())):
                 return await self._by_selector(tab, aim)
             aim = ref[1]
-        found = await targets.resolve(self.scene, self.caller, aim)
+        seek = Seeker(self.surface, aim) if isinstance(aim, Locator) and self.caller.wait else None
+        found = await targets.resolve(self.scene, self.caller, aim, seek=seek)
         if found.point and found.element and not (await self.surface.bounds()).holds(found.point):
             await tab.ask_about(found.element.key, "reveal")  # A spot of an element that is scrolled away.
             return await targets.resolve(self.scene, self.caller, aim)
         return found
+
+    async def follow(self, target: Target, *, unchanged: bool = False) -> bool:
+        """Aim at what the same document has drawn in a target's place. `unchanged` asks that all else be as it was."""
+        if not (target.element and target.snapshot):
+            return False
+        with suppress(ToolError, Error):
+            now = await self.scene.snapshot(self.caller, target.place)
+            before, after = ([(e.role, e.name) for e in each.elements] for each in (target.snapshot, now))
+            if unchanged and before != after:
+                return False
+            found = matching.find(matching.describe(target.element, target.snapshot), now)
+            if found.key != target.element.key and in_one_document(found, target.element):
+                target.element, target.snapshot = found, now
+                return True
+        return False
 
     async def receiving(self, target: Target) -> Place:
         """The place of the frame that holds a target."""

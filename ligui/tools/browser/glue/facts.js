@@ -96,8 +96,16 @@ function valueOf(node, role) {
   return (
     node.getAttribute("aria-valuetext") ??
     node.getAttribute("aria-valuenow") ??
-    (role === "textbox" ? node.innerText : null)
+    (role === "textbox" ? writtenIn(node) : null)
   );
+}
+
+// An editor keeps each line in a paragraph, and innerText would put a blank line after every one.
+function writtenIn(node) {
+  const lines = [...node.childNodes];
+  if (!lines.length || !lines.every((line) => /^(p|h\d|ul|ol|pre|blockquote)$/.test(line.localName)))
+    return node.innerText;
+  return lines.map((line) => line.innerText.replace(/\n$/, "")).join("\n");
 }
 
 function statesOf(node, tag, role, active) {
@@ -129,6 +137,7 @@ function statesOf(node, tag, role, active) {
 function takesClicks(node, style, around) {
   if (node === document.body || node === document.documentElement || node.control) return false;
   if (/pointer|grab|move/.test(style.cursor) && style.cursor !== around.cursor) return true;
+  if (pressable.get(node)?.size === PRESSES.length) return false; // A framework's root hears every kind.
   const listens = pressable.has(node) || node.onclick || node.onmousedown || node.ondblclick;
   if (!listens && node.getAttribute("draggable") !== "true" && node.getAttribute("tabindex") !== "0") return false;
   const { width, height } = node.getBoundingClientRect();

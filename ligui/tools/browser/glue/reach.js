@@ -1,7 +1,8 @@
 // Where a listed item can be pressed, and what a field holds. Real input comes from the browser, not from here.
 const SPOTS = [0.5, 0.25, 0.75, 0.06, 0.94];
 const GUARD_LASTS = 3000;
-let guard = null;
+let guard = null,
+  departure = null;
 
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
@@ -47,6 +48,21 @@ function spotOn(item) {
 
 async function reveal(item) {
   (item.shown ?? item.node).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  await drawn();
+  await drawn();
+}
+
+// Scrolls a list's last or first row to the other end of the view, and remembers where the search began.
+async function travel(item, way, search) {
+  const node = item.shown ?? item.node;
+  if (departure?.search !== search)
+    departure = { search, places: lineage(node).map((each) => [each, each.scrollLeft, each.scrollTop]) };
+  node.scrollIntoView({ block: way > 0 ? "start" : "end", inline: "nearest", behavior: "instant" });
+  await drawn();
+}
+
+async function comeBack() {
+  for (const [node, left, top] of departure?.places ?? []) node.scrollTo({ left, top, behavior: "instant" });
   await drawn();
   await drawn();
 }
@@ -98,7 +114,7 @@ function field({ node }) {
   const native = node.matches("input,textarea,select,option");
   return {
     kind: node.localName === "input" ? node.type : node.isContentEditable ? "editable" : native ? node.localName : "",
-    text: native ? node.value : node.innerText,
+    text: native ? node.value : writtenIn(node),
     checked: isToggle(node) ? node.checked : node.ariaChecked === "true",
     locked: isDisabled(node) ? "disabled" : node.readOnly ? "read-only" : "",
     options: [...(node.localName === "select" ? node.options : [])].map((option) => ({
@@ -145,7 +161,7 @@ function scrollPage(left, top) {
   return scrollX !== before[0] || scrollY !== before[1];
 }
 
-const onItem = { aim, through, reveal, field, focus, assign, choose };
+const onItem = { aim, through, reveal, travel, comeBack, field, focus, assign, choose };
 const onDocument = { read, effects, drawn, missed, receiver, scrollPage };
 
 async function answer(question) {

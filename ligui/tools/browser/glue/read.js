@@ -26,7 +26,10 @@ function addChildren(node, around, into, page) {
   let index = 0;
   for (const child of closed ? node.querySelectorAll(":scope > summary") : childrenOf(node)) {
     if (child.nodeType === Node.TEXT_NODE) addText(child, index++, around, into);
-    else if (child.nodeType === Node.ELEMENT_NODE) addElement(child, around, into, page);
+    else if (child.nodeType === Node.ELEMENT_NODE) {
+      if (into.run && isColumn(child, node)) into.run = null;
+      addElement(child, around, into, page);
+    }
   }
 }
 
@@ -90,6 +93,20 @@ function addElement(node, outside, into, page) {
     into.push(item);
 }
 
+const isLike = (node, other) => other?.localName === node.localName && other.classList[0] === node.classList[0];
+const isOneOfSeveral = (node) => isLike(node, node.previousElementSibling) || isLike(node, node.nextElementSibling);
+
+// A row with a button may set its facts side by side as spans. Each is a text by which the row can be known.
+const isColumn = (child, row) =>
+  child.localName === "span" &&
+  child.previousElementSibling?.localName === "span" &&
+  (child.previousSibling !== child.previousElementSibling ||
+    child.offsetLeft > child.previousSibling.offsetLeft + child.previousSibling.offsetWidth + 2) &&
+  /^(div|li)$/.test(row.localName) &&
+  isOneOfSeveral(row) &&
+  ![...row.childNodes].some((part) => part.nodeType === Node.TEXT_NODE && /\S/.test(part.data)) &&
+  row.querySelector("button,input,a[href]") !== null;
+
 const acts = (item) => CONTROLS.has(item.role) || item.states?.includes("clickable");
 const onlyWraps = ({ name, children }) =>
   !name && children.length > 0 && children.every((child) => CONTROLS.has(child.role) || FIELDS.has(child.role));
@@ -97,14 +114,8 @@ const onlyWraps = ({ name, children }) =>
 // One of several like blocks, each with words and buttons: a list's item in all but its markup.
 function isCard(node, items, start) {
   const count = items.length - start,
-    isLike = (other) => other?.localName === node.localName && other.classList[0] === node.classList[0];
-  if (
-    count < 2 ||
-    count > 20 ||
-    !node.classList[0] ||
-    !(isLike(node.previousElementSibling) || isLike(node.nextElementSibling))
-  )
-    return false;
+    isStyled = node.classList[0] || node.style?.position === "absolute";
+  if (count < 2 || count > 20 || !isStyled || !isOneOfSeveral(node)) return false;
   const parts = items.slice(start);
   return (
     parts.some(acts) &&

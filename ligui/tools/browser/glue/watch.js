@@ -9,7 +9,7 @@ const CAUSED_WITHIN = 50,
   RESTLESS_WITHIN = 120; // Milliseconds.
 const TINTS = /color|shadow|background|outline|fill|stroke/;
 
-const pressable = new WeakSet();
+const pressable = new WeakMap(); // For each node, the kinds of press that it listens for.
 const timers = new Set();
 const changes = new WeakMap(); // For each node, when its present streak of changes began and last went on.
 let lastInput = 0,
@@ -19,7 +19,8 @@ let lastInput = 0,
 
 EventTarget.prototype.addEventListener = new Proxy(listen, {
   apply(add, target, parameters) {
-    if (target && PRESSES.includes(parameters[0])) pressable.add(target);
+    if (target && PRESSES.includes(parameters[0]))
+      pressable.set(target, (pressable.get(target) ?? new Set()).add(parameters[0]));
     return Reflect.apply(add, target, parameters);
   },
 });
@@ -74,6 +75,13 @@ const moves = (animation) =>
   animation.effect?.getComputedTiming().endTime < 2 * LONGEST_TIMER &&
   !TINTS.test(animation.transitionProperty ?? "");
 
+// A page that its script builds has loaded some time before it shows anything.
+const isUnbuilt = (since) =>
+  performance.timeOrigin >= since &&
+  document.scripts.length > 0 &&
+  !document.querySelector("canvas,img,svg,video,iframe,frame,input,textarea,select,button") &&
+  !document.body?.innerText.trim();
+
 async function effects(since, patience) {
   const deadline = now() + patience;
   if (!patience) await pause(0);
@@ -81,7 +89,7 @@ async function effects(since, patience) {
     const before = lastChange;
     await drawn();
     if (lastChange !== before) await drawn(); // A scripted animation may skip a frame.
-    if (lastChange === before && !timers.size && !document.getAnimations().some(moves)) break;
+    if (lastChange === before && !timers.size && !isUnbuilt(since) && !document.getAnimations().some(moves)) break;
   }
   return { changed: lastChange >= since, download: lastDownload >= since };
 }
