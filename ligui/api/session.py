@@ -1,6 +1,7 @@
 """The frame around every run, of an agent or a workflow: its journal, its view and its end."""
 
 import asyncio
+import itertools
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
@@ -32,15 +33,20 @@ class Session:
         *,
         model: str | None = None,
         conversation: str | None = None,
+        goes_on: bool = False,
     ) -> None:
+        """A caller that `goes_on` outlives its runs, and keeps its listeners and its Stop."""
         self.view = view or default_view()
         self.record = Record(id=new_run_id())
         self.run = Run(self.record, caller)
         self._caller = caller
         self._surfaces = [toolset for toolset in toolsets if isinstance(toolset, SurfaceToolset)]
         self._started = RunStarted(self.record.id, task, model, conversation, caller.secrets.names)
-        caller.start_run()
-        caller.ask = self.view.ask
+        if goes_on:
+            caller.events.step_numbers = itertools.count(1)
+        else:
+            caller.start_run()
+            caller.ask = self.view.ask
         person = Caller(kind="person", observes=True, records=True, wait=0).join(caller)
         self._by_hand = Dispatcher(self._surfaces, person)
 

@@ -21,6 +21,7 @@ from ligui.core.tool import Call, Toolset
 from ligui.dispatch.dispatcher import Dispatcher
 from ligui.dispatch.policy import Policy
 from ligui.serve.approval import NO_ELICITATION, can_ask, decision_in, form_for
+from ligui.serve.recording import Recording
 
 PATIENCE = 30.0
 """Seconds that a call waits behind a question which its client may have dropped."""
@@ -40,6 +41,7 @@ class _Exchange:
 class Calls:
     def __init__(self, toolsets: list[Toolset], caller: Caller, policy: Policy) -> None:
         self.dispatcher = Dispatcher(toolsets, caller, policy, self._approve)
+        self.recording = Recording(caller)
         self._turn = asyncio.Lock()
         self._current: _Exchange
         self._waiting: dict[str, _Exchange] = {}
@@ -64,9 +66,14 @@ class Calls:
             while self._waiting:
                 self._waiting.popitem()[1].answered.set_result(Decision(Verdict.TIMEOUT, by="nobody"))
         self._current = exchange = _Exchange(call, context)
-        exchange.work = asyncio.create_task(self.dispatcher.run([call]))
+        exchange.work = asyncio.create_task(self._recorded(call, context))
         exchange.work.add_done_callback(lambda _: self._turn.release())
         return exchange
+
+    async def _recorded(self, call: Call, context: ServerRequestContext) -> list[Step]:
+        introduction = context.session.client_params
+        async with self.recording.call(introduction.client_info.name if introduction else "a client"):
+            return await self.dispatcher.run([call])
 
     async def _take_turn(self) -> bool:
         with suppress(TimeoutError):

@@ -47,6 +47,7 @@ async def serve(
         toolsets = [toolset for toolset in toolbox.toolsets if not isinstance(toolset, McpToolset)]
         calls = Calls(toolsets, caller, policy)
         stack.enter_context(caller.events.heard_by(partial(end_pause_soon, caller)))
+        stack.push_async_callback(calls.recording.close)
         await stack.enter_async_context(calls.dispatcher.session())
         server = _server(calls, await _instructions(toolsets, caller))
         incoming, outgoing = await stack.enter_async_context(stdio_server(stdio, stdio))

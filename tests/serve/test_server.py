@@ -101,7 +101,8 @@ def test_an_answer_covers_the_call_that_was_shown_once(talk, tmp_path):
 def test_a_question_that_the_client_drops_does_not_block_later_calls(tmp_path, monkeypatch):
     monkeypatch.setattr("ligui.serve.calls.PATIENCE", 0.05)
     capabilities = types.ClientCapabilities(elicitation=types.ElicitationCapability())
-    context = SimpleNamespace(session=SimpleNamespace(client_capabilities=capabilities), protocol_version="2026-07-28")
+    session = SimpleNamespace(client_capabilities=capabilities, client_params=None)
+    context = SimpleNamespace(session=session, protocol_version="2026-07-28")
     calls = Calls([FilesToolset(tmp_path)], Caller.model(), Policy())
 
     def call(name, **params):
@@ -112,6 +113,7 @@ def test_a_question_that_the_client_drops_does_not_block_later_calls(tmp_path, m
     yes = {"approval": types.ElicitResult(action="accept")}
     assert "expired" in call("write_file", arguments=WRITE, request_state=state, input_responses=yes).text
     assert not (tmp_path / "a.txt").exists()
+    block(calls.recording.close())
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a virtual desktop")
