@@ -120,6 +120,8 @@ async def resolve(request: Request, aim: targets.Aim) -> Target:
             await desk.screen.refocus(place)  # A picture can only be found where it shows.
         elif isinstance(aim, Locator) and aim.role in (None, "text"):
             desk.read_by_eye.add(place.id)
+        if isinstance(aim, Locator) and aim.name:
+            desk.backend.look_for(aim.name)
         return place
 
     look = partial(targets.resolve, desk, caller, aim, where, space=request.space, plain=request.in_sequence)

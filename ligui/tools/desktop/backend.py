@@ -120,6 +120,9 @@ class DesktopBackend(Display, Protocol):
     async def invoke(self, element: Element, action: str | None) -> bool:
         """Its default or named action. False, with nothing done, where the element has none."""
 
+    def look_for(self, name: str) -> None:
+        """Readings are now for an element of this name, which a backend may otherwise leave out."""
+
     async def reveal(self, element: Element) -> None:
         """Scroll it into view, where the app can."""
 

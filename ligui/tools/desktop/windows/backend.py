@@ -164,6 +164,9 @@ class WindowsBackend:
     async def invoke(self, element: Element, action: str | None) -> bool:
         return await self._tree.invoke(element, action)
 
+    def look_for(self, name: str) -> None:
+        """Nothing that shows is left out here."""
+
     async def reveal(self, element: Element) -> None:
         await self._tree.reveal(element)
 

@@ -215,6 +215,9 @@ class X11Backend:
     async def invoke(self, element: Element, action: str | None) -> bool:
         return await self._actions.invoke(element, action)
 
+    def look_for(self, name: str) -> None:
+        self._accessibility.wanted = name
+
     async def reveal(self, element: Element) -> None:
         await self._actions.reveal(element)
 

@@ -47,7 +47,8 @@ class Proofing:
         """With notes. Raises `Redrawn`, unless `read_at` is None: then a list is judged as it was last seen."""
         notes = []
         for cell in nodes:
-            if cell.value and cell.has(State.FOCUSED) and cell.is_in_sheet:
+            # The cursor's line hides an underscore.
+            if cell.value and cell.has(State.FOCUSED) and cell.is_in_sheet and cell.value.strip("_ "):
                 await _empty_if_blank(cell, project, sight)
         for table in [node for node in nodes if node.has(State.MANAGES_DESCENDANTS)]:
             addresses = with_descendants({table.address}, nodes)

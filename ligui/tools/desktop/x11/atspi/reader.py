@@ -55,6 +55,8 @@ class Accessibility:
         self._pids: dict[str, int | None] = {}
         self._woken: set[Address] = set()
         self._proofing = Proofing()
+        self.wanted = ""
+        """The name of a sheet's cell that is listed even if it is empty. It lasts, for the check after an approval."""
 
     async def bus(self) -> Bus | None:
         async with self._opening:
@@ -141,7 +143,7 @@ class Accessibility:
     ) -> tuple[list[Node], list[str]]:
         read_at = time.monotonic() if tries else None
         found = await self._nodes(bus, view, everything)
-        found += await _sheet_cells(bus, found, view.project, sight, everything)
+        found += await _sheet_cells(bus, found, view.project, sight, self.wanted, empty_too=everything)
         cut = [f"Only the first {nodes.MOST_NODES} elements were read."] if len(found) >= nodes.MOST_NODES else []
         try:
             found, notes = await self._proofing.proofed(bus, repaired(found, view.top), view.project, sight, read_at)
@@ -169,7 +171,9 @@ class Accessibility:
         self._woken.add(top)
 
 
-async def _sheet_cells(bus: Bus, found: list[Node], project: Projection, sight: Sight, empty_too: bool) -> list[Node]:
+async def _sheet_cells(
+    bus: Bus, found: list[Node], project: Projection, sight: Sight, wanted: str, *, empty_too: bool
+) -> list[Node]:
     cells = []
     for sheet in (node for node in found if node.has(State.MANAGES_DESCENDANTS)):
         count = await bus.one(attribute(sheet.address, "Accessible.ChildCount"))
@@ -178,7 +182,7 @@ async def _sheet_cells(bus: Bus, found: list[Node], project: Projection, sight: 
             shown = project(Box.of_size(part.left + dx, part.top + dy, part.width, part.height))
             if shown and not empty_too and (picture := await sight.see(shown)):
                 part = sheets.used_part(part, picture)
-            cells += await sheets.cells(bus, sheet.address, part, empty_too=empty_too)
+            cells += await sheets.cells(bus, sheet.address, part, wanted, empty_too=empty_too)
     return await nodes.described(bus, cells)
 
 

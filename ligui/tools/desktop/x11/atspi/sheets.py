@@ -30,15 +30,16 @@ def is_sheet(child_count: int) -> bool:
     return not 0 <= child_count < _FEWEST_CELLS
 
 
-async def cells(bus: Bus, sheet: Address, part: Box, *, empty_too: bool) -> list[Address]:
-    """Those in a part of its view, row by row."""
-    spots = islice(product(*await _covered(bus, sheet, part)), _MOST_IN_VIEW)
+async def cells(bus: Bus, sheet: Address, part: Box, wanted: str, *, empty_too: bool) -> list[Address]:
+    """Those in a part of its view, row by row, and the one that is `wanted` if it is anywhere in view."""
+    named = await _if_in_view(bus, sheet, wanted)
+    spots = sorted({*islice(product(*await _covered(bus, sheet, part)), _MOST_IN_VIEW), *named})
     found = await bus.many(method(sheet, "Table.GetAccessibleAt", "ii", *spot) for spot in spots)
-    shown = [Address(*cell) for cell in found if exists(cell)]
+    shown = {spot: Address(*cell) for spot, cell in zip(spots, found, strict=True) if exists(cell)}
     if empty_too:
-        return shown
-    lengths = await bus.many(attribute(cell, "Text.CharacterCount") for cell in shown)
-    return [cell for cell, length in zip(shown, lengths, strict=True) if length]
+        return list(shown.values())
+    lengths = await bus.many(attribute(cell, "Text.CharacterCount") for cell in shown.values())
+    return [shown[spot] for spot, length in zip(shown, lengths, strict=True) if length or spot in named]
 
 
 def used_part(view: Box, picture: Image) -> Box:
@@ -66,6 +67,13 @@ async def _box(bus: Bus, table: Address) -> Box:
 async def _at(bus: Bus, table: Address, points: Sequence[tuple[int, int]]) -> list[Address]:
     found = await bus.many(method(table, "Component.GetAccessibleAtPoint", "iiu", *at, _ON_SCREEN) for at in points)
     return [Address(*cell) for cell in found if exists(cell)]
+
+
+async def _if_in_view(bus: Bus, sheet: Address, name: str) -> list[tuple[int, int]]:
+    if not (parts := CELL_NAME.fullmatch(name)):
+        return []
+    (row, column), (rows, columns) = _spot(*parts.groups()), await _covered(bus, sheet, await _box(bus, sheet))
+    return [(row, column)] if row in rows and column in columns else []
 
 
 async def _covered(bus: Bus, sheet: Address, box: Box) -> tuple[range, range]:
