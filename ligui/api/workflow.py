@@ -2,7 +2,7 @@
 
 import html
 import warnings
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,12 +38,20 @@ class Workflow:
 
     @classmethod
     def from_run(
-        cls, run: Run | str, parameters: Mapping[str, Any] | None = None, *, name: str | None = None
+        cls,
+        run: Run | str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        name: str | None = None,
+        steps: Container[int] | None = None,
     ) -> "Workflow":
-        """`parameters` gives the values that this run used. `run` may be an id, or "last"."""
+        """`parameters` gives the values that this run used. `run` may be an id, or "last".
+
+        `steps` keeps only those of the run's steps that have these numbers.
+        """
         from ligui.workflows.recording import record_script
 
-        made = record_script(Record.load(run) if isinstance(run, str) else run.record, parameters or {}, name)
+        made = record_script(Record.load(run) if isinstance(run, str) else run.record, parameters or {}, name, steps)
         for note in made.notes:
             warnings.warn(note, WorkflowWarning, stacklevel=2)
         return cls(made.script, bindings=made.bindings, notes=made.notes)

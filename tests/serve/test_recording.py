@@ -31,7 +31,7 @@ def test_a_job_becomes_a_workflow_while_the_server_still_runs(home, tmp_path, si
         ("type", {"role": "textbox", "name": "PIN", "text": "{{PIN}}"}),
         ("click", {"role": "button", "name": "Save"}),
     ]
-    keep = ["workflow", "last", "--param", "customer=Ada", "-o", tmp_path / "order.yaml"]
+    keep = ["workflow", "last", "--steps", "2-", "--param", "customer=Ada", "-o", tmp_path / "order.yaml"]
 
     async def converse():
         async with Client(program) as client:
@@ -48,7 +48,7 @@ def test_a_job_becomes_a_workflow_while_the_server_still_runs(home, tmp_path, si
     assert (run.status, len(run.steps)) == ("done", 5) and "Order 101 saved" in run.report()
     assert not any(b"pin-4711" in file.read_bytes() for file in run_folders()[0].iterdir())
     flow = ligui.Workflow.load(tmp_path / "order.yaml")
-    assert flow.to_yaml().count("navigate") == 2
+    assert flow.to_yaml().count("navigate") == 1
     assert flow.run(customer="Bo", secrets={"PIN": "pin-0815"}, browser=browser).status == "done"
     assert site.posts[-1] == {"customer": "Bo", "pin": "pin-0815"}
 

@@ -55,7 +55,8 @@ def show(run_id: RunId) -> None:
         facts = ", ".join(filter(None, [str(step.place or ""), verdict(step)]))
         lines.append(f"{step.numeral:>3}. {step.summary}" + (f"  ({facts})" if facts else ""))
         lines += [] if step.ok else [f"     {step.text}"]
-    lines += ["", f"{record.status}: {record.answer}", "; ".join(f"{k} {v}" for k, v in totals(record).items())]
+    ending = ": ".join(filter(None, [record.status, record.answer]))
+    lines += ["", ending, "; ".join(f"{k} {v}" for k, v in totals(record).items())]
     print(printable("\n".join(lines)))
 
 

@@ -1,6 +1,7 @@
 """`ligui workflow` and `ligui replay`."""
 
 import json
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -33,6 +34,9 @@ def workflow(
         Path | None, typer.Option("-o", "--out", metavar="FLOW", help="YAML, or Python for a .py. Default: print it.")
     ] = None,
     name: Annotated[str | None, typer.Option("--name", help="Default: from the run's task.")] = None,
+    steps: Annotated[
+        str | None, typer.Option(metavar="RANGES", help="Keep only these steps of the run, as in 4-9,12-.")
+    ] = None,
     skill: Annotated[bool, typer.Option("--skill", help="Save it as a skill, which agents get as a tool.")] = False,
 ) -> None:
     """Keep a run as a workflow. Give each parameter the value that the run used."""
@@ -40,7 +44,7 @@ def workflow(
     from ligui.core.elements import printable
 
     with warnings.catch_warnings(action="ignore", category=WorkflowWarning):
-        flow = Workflow.from_run(run_id, _values(param, lists), name=name)
+        flow = Workflow.from_run(run_id, _values(param, lists), name=name, steps=_Ranges(steps) if steps else None)
     saved = [*([flow.save(out)] if out else []), *([flow.save_skill()] if skill else [])]
     said = [*flow.bindings, *(f"Note: {note}" for note in flow.notes), *(f"Saved {path}" for path in saved)]
     print(printable("\n".join(said)), file=sys.stdout if saved else sys.stderr)
@@ -98,6 +102,17 @@ def terminal_view() -> "View | None":
     from ligui.views.terminal.view import TerminalView
 
     return TerminalView(show_replays=True) if sys.stdin and sys.stdin.isatty() else None
+
+
+class _Ranges:
+    def __init__(self, text: str) -> None:
+        parts = [re.fullmatch(r"\s*(\d{1,9})(-(\d{1,9})?)?\s*", part) for part in text.split(",")]
+        if not all(parts):
+            raise UsageError(f'--steps takes numbers from `ligui runs show`, as in 4-9,12-, not "{text}".')
+        self._ends = [(int(p[1]), int(p[3] or (sys.maxsize if p[2] else p[1]))) for p in parts if p]
+
+    def __contains__(self, number: object) -> bool:
+        return isinstance(number, int) and any(first <= number <= last for first, last in self._ends)
 
 
 def _values(plain: list[str] | None, lists: list[str] | None) -> dict[str, Any]:
