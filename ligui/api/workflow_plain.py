@@ -3,16 +3,18 @@
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from urllib.parse import quote
 
 from ligui.core.caller import TARGET_WAIT
+from ligui.core.elements import Locator
 from ligui.core.errors import BadArguments, Delivery, TargetError, TargetNotFound, ToolError
 from ligui.surface.protocol import Snapshot
 from ligui.workflows import calls, conditions
 from ligui.workflows.parameters import Parameter, checked
-from ligui.workflows.script import Condition, Reading
+from ligui.workflows.script import Condition, Reading, Target
 from ligui.workflows.witness import STALE, Witness
 
 T = TypeVar("T")
@@ -64,6 +66,12 @@ def check(
 def read(surface: Viewable, *, values: Mapping[str, str] | None = None, wait: float = TARGET_WAIT, **how: Any) -> Any:
     reading = Reading(into="value", **how)
     return _until(surface, lambda snapshot: conditions.read(reading, snapshot, values or {}), wait)
+
+
+def target(surface: Viewable, pattern: Target, values: Mapping[str, str], wait: float = TARGET_WAIT) -> Locator:
+    """The one element whose name fits a name with wildcards."""
+    found = _until(surface, lambda snapshot: conditions.find(pattern, values, snapshot), wait)
+    return replace(conditions.locator_for(pattern, values), name=found.name)
 
 
 def keep(downloads: Sequence[Path], name: str, values: Mapping[str, str]) -> list[str]:

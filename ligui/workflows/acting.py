@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ligui.core.elements import Element, Locator
 from ligui.core.errors import BadArguments, Delivery, TargetNotFound, ToolError
@@ -13,10 +14,10 @@ from ligui.surface import matching
 from ligui.surface.protocol import Snapshot
 from ligui.surface.toolset import SurfaceToolset
 from ligui.workflows import calls, templates
-from ligui.workflows.conditions import locator_for
+from ligui.workflows.conditions import find, has_wildcards, locator_for
 from ligui.workflows.drafts import focused_in
 from ligui.workflows.eyes import Eyes
-from ligui.workflows.script import Act, Script
+from ligui.workflows.script import Act, Script, Target
 
 _ANYWHERE = {"navigate", "navigate_back", "tabs", "handle_dialog", "wait_for"}
 _POLL = 0.05
@@ -37,6 +38,10 @@ class Actor:
             raise (TargetNotFound if step.optional else BadArguments)(problem)
         arguments = self.arguments(step, values)
         scope = locator_for(self._script.scope_of(step), values)
+        if has_wildcards(target := step.arguments.get("target")):
+            target = self._script.scope_of(step) | cast(Target, target)
+            found = await self._eyes.until(step.surface, partial(find, target, values))
+            arguments["target"]["name"] = found.name
         meant = step.focus and locator_for(self._script.scope_of(step) | step.focus, values)
         if meant and step.verb == "desktop.type":
             arguments["target"] = meant  # It is clicked only if it does not have the focus.

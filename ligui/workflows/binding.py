@@ -18,6 +18,7 @@ from ligui.workflows.templates import EDGE, Hole, Path
 
 _ENTERED = {"text", "value", "values", "promptText", "args", "paths", "title", "target", "filename", "url"}
 _LABELLED = {"textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider"}
+_TICKS = ("true", "false")
 _SITE = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#]*", re.IGNORECASE)
 _ADDRESS_PART = re.compile(r"[^/?#&=]+")
 _SECRET = re.compile(r"\{\{[\w-]+\}\}")
@@ -112,6 +113,8 @@ class Binder:
                     f"The parameter {slot} matches nothing that the run typed, chose, opened or clicked. "
                     "Pass the value exactly as the run used it."
                 )
+        elif slot.value in _TICKS and len(slots) + len(hits) > 2 and all(each.item is None for each in slots):
+            self._by_label(slots, hits)
         elif len(slots) > 1:
             self._share_out(slots, hits)
         else:
@@ -119,6 +122,20 @@ class Binder:
             self.bound |= dict.fromkeys(chosen, slot)
             left = [hit for hit in hits if hit not in chosen and slot.known_from is None and slot.item is None]
             self.notes += [f"{slot} is taken not to be part of: {self._where([hit])}." for hit in left]
+
+    def _by_label(self, slots: list[Slot], hits: list[_Hit]) -> None:
+        """Every ticked box holds "true", so each goes to the parameter that is named after it."""
+        for slot in slots:
+            named = [hit for hit in hits if _words(slot.name) <= _words(self._label(hit)) and hit not in self.bound]
+            if len({self._field(hit) for hit in named}) != 1:
+                raise UsageError(
+                    f"The parameter {slot} is ambiguous: it fits {self._where(hits)}. Name it after its box's label."
+                )
+            self.bound |= dict.fromkeys(named, slot)
+
+    def _label(self, hit: _Hit) -> str:
+        written = templates.texts(self._drafts[hit.draft].arguments)
+        return " ".join(text for path, text in written if path[-1] in ("name", "near"))
 
     def _share_out(self, slots: list[Slot], hits: list[_Hit]) -> None:
         """Items of one list may have the same value in the same field, and their order then tells them apart."""
@@ -183,6 +200,10 @@ def with_holes(text: str, holes: Mapping[tuple[int, int], str]) -> str:
         pieces += [templates.escape(text[done:start]), str(Hole(name))]
         done = end
     return "".join(pieces) + templates.escape(text[done:])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _kind_of(path: Path, text: str, arguments: dict[str, Any]) -> _Kind | None:

@@ -75,7 +75,7 @@ def aimless(step: Act, values: Texts) -> str | None:
     """An empty value names no element: the only Delete button near "" would be just any row's."""
     for path, text in templates.texts({"focus": step.focus, **step.arguments}):
         if path[-1] in _NAMING and _AIMS.intersection(path[:-1]):
-            names = [hole.name for hole in templates.holes(text)]
+            names = [hole.name for hole in templates.holes(text) if hole.name not in templates.WILDCARDS]
             if names and all(name in values and not values[name].strip() for name in names):
                 return f'"{names[0]}" is empty, but it says which element is meant in {step.verb}.'
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
@@ -21,6 +22,10 @@ from ligui.workflows.script import Condition, Reading, Target
 Texts = Mapping[str, str]
 
 _TABLES = ("table", "grid", "treegrid")
+_BUSY = re.compile(
+    r"(?i)^(saving|sending|loading|submitting|processing|uploading|working)\W*$|^(please wait|正在)"
+    r"|(^\w+ing\b.*|中)(…|\.\.\.)$"
+)
 _LOCATOR = TypeAdapter(Locator)
 
 
@@ -29,6 +34,29 @@ def locator_for(target: Target, values: Texts) -> Locator:
         return _LOCATOR.validate_python(templates.map_texts(target, lambda _, text: templates.fill(text, values)))
     except ValidationError as error:
         raise BadArguments(f"Wrong target: {explain(error)}.") from None
+
+
+def has_wildcards(target: Any) -> bool:
+    name = target.get("name") if isinstance(target, dict) else None
+    return isinstance(name, str) and any(hole.name in templates.WILDCARDS for hole in templates.holes(name))
+
+
+def find(target: Target, values: Texts, snapshot: Snapshot) -> Element:
+    """The one element that fits a target whose name may have wildcards."""
+    locator = locator_for(target, values)
+    if not (has_wildcards(target) and matching.is_at(locator, snapshot.place)):
+        return matching.find(locator, snapshot)
+    fits = templates.pattern(target["name"], values).fullmatch
+    names = dict.fromkeys(e.name for e in snapshot.elements if locator.role in (None, e.role) and fits(e.name))
+    fitting = [named for name in names if matching.matches(named := replace(locator, name=name), snapshot.elements)]
+    if len(fitting) > 1:
+        raise AmbiguousTarget(f"More than one element fits {locator}: {', '.join(map(str, fitting[:5]))}.")
+    return matching.find(fitting[0] if fitting else locator, snapshot)
+
+
+def is_busy(text: str) -> bool:
+    """It says that the app is at work, and so nothing of the outcome."""
+    return bool(_BUSY.search(text))
 
 
 def evidence(condition: Condition, snapshot: Snapshot, values: Texts) -> list[str]:

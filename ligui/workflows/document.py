@@ -169,6 +169,7 @@ def _problems(script: Script) -> Iterator[tuple[Step, str]]:
 
 def _hole_problems(path: templates.Path, text: str, known: set[str]) -> Iterator[str]:
     is_pattern = len(path) == 2 and path[0] in ("check", "expect", "read") and path[1] not in ("beside", "table")
+    is_pattern |= path == ("arguments", "target", "name")
     for hole in templates.holes(text):
         if hole.name not in known and not (is_pattern and hole.name in WILDCARDS):
             hint = suggest(hole.name, known) or " Declare it in parameters, or write ${$}{ for a plain ${."

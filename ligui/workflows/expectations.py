@@ -11,7 +11,7 @@ from ligui.surface.layout import CELLS, LAYERS, Layout
 from ligui.surface.protocol import Snapshot
 from ligui.workflows import templates
 from ligui.workflows.binding import Slot, occurrences, with_holes
-from ligui.workflows.conditions import evidence, shown_texts, texts_of
+from ligui.workflows.conditions import evidence, is_busy, shown_texts, texts_of
 from ligui.workflows.drafts import Draft, focused_in, target_of
 from ligui.workflows.script import Condition, Target
 from ligui.workflows.templates import ANYTHING, CODE
@@ -24,6 +24,12 @@ _STATIC = CELLS | _NEWS | _DIALOGS | {"text", "heading", "listitem", "paragraph"
 _NUMBERED = re.compile(r"[A-Za-z0-9#$€£¥_-]*\d(?:[A-Za-z0-9_.,:-]*[A-Za-z0-9])?")
 _SECRET = re.compile(r"\{\{[\w-]+\}\}")
 _WILDCARD_RUN = re.compile(r"\$\{(?:\*|\.\.\.)\}(?:\s*\$\{(?:\*|\.\.\.)\})+")
+_FILE = re.compile(r"[/\\]([^/\\]+\.\w+)$")
+_MONTH = "(Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_CALENDAR = re.compile(
+    r"\b((Mon|Tue|Wed|Thu|Fri|Sat|Sun)(day|sday|nesday|rsday|urday)?(?=,? (\w+ )?\d)|(?<=\d )[AaPp][Mm]"
+    rf"|(?<=\d ){_MONTH}|{_MONTH}(?=\.? \d))\b"
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _SUCCESS = re.compile(
     r"(?i)\b(thank|success|erfolgreich|gespeichert|merci|gracias)|成功|已(保存|提交|创建|添加|完成)"
@@ -51,6 +57,10 @@ def generalised(text: str, slots: Sequence[Slot], given: dict[Span, str] | None 
             claim(spans, slot.name if slot.item is None else ANYTHING)
         if has_letters:
             claim(occurrences(value, text, re.IGNORECASE if slot.telling else 0), ANYTHING)
+    for slot in slots:
+        if file := _FILE.search(slot.value):
+            claim(occurrences(file[1], text), ANYTHING)
+    claim([found.span() for found in _CALENDAR.finditer(text)], ANYTHING)
     # Blanked, so that a number is found even where it touches a value.
     rest = "".join(" " if any(a <= i < b for a, b in holes) else c for i, c in enumerate(text))
     claim([found.span() for found in _NUMBERED.finditer(rest)], CODE)
@@ -135,7 +145,7 @@ class Learner:
             for text in texts_of(element)
         ]
         for text in self._after_echo(texts):
-            is_lasting = len(text) <= _LONGEST and not text.endswith(("…", "..."))
+            is_lasting = len(text) <= _LONGEST and not text.endswith(("…", "...")) and not is_busy(text)
             if text not in old and is_lasting and _is_worded(sign := self._pattern(text)):
                 yield self._telling_part(sign) if _BAR in sign else Condition(says=sign)
 

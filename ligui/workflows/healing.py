@@ -73,4 +73,4 @@ def _as_steps(done: Sequence[Step], step: Act, values: Mapping[str, str]) -> lis
 
 def _holes(steps: Collection[Act]) -> set[str]:
     written = templates.texts([step.arguments for step in steps])
-    return {hole.name for _, text in written for hole in templates.holes(text)}
+    return {hole.name for _, text in written for hole in templates.holes(text)} - templates.WILDCARDS.keys()

@@ -56,7 +56,7 @@ def _in_common(these: Sequence[Draft | Loop], those: Sequence[Draft | Loop]) -> 
 
 def _outline(draft: Draft) -> object:
     """What stays the same from one line to the next."""
-    target = draft.arguments.get("target")
+    target = draft.arguments.get("fields", [draft.arguments])[0].get("target")
     return draft.action, (target.get("role"), target.get("name")) if isinstance(target, dict) else draft.arguments
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ligui.core.elements import quote
 from ligui.workflows import calls, templates
+from ligui.workflows.conditions import has_wildcards
 from ligui.workflows.course import unrolled
 from ligui.workflows.script import TARGET_ARGUMENTS, Act, Ask, Check, Condition, ForEach, Read, Script, Simple
 from ligui.workflows.templates import NUMBER, Hole
@@ -132,6 +133,8 @@ class _Writer:
 
     def _value(self, node: Any, path: templates.Path, step: Act) -> str:
         if isinstance(node, dict):
+            if path == ("target",) and has_wildcards(node):
+                return f"plain.target({step.surface}, {node!r}, {self._values(node)})"
             entries = {key: self._value(item, (*path, key), step) for key, item in node.items()}
             if path[-1] in TARGET_ARGUMENTS:
                 return _call("Locator", entries)

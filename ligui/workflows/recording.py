@@ -19,6 +19,7 @@ from ligui.workflows.drafts import Draft, dismisses_cookies, draft, focused_in
 from ligui.workflows.entries import FILLING, same_entry, same_field, stays_in_form
 from ligui.workflows.expectations import Learner
 from ligui.workflows.loops import Loop, fold
+from ligui.workflows.loosening import loosen_names, set_ticks
 from ligui.workflows.outputs import add_reads
 from ligui.workflows.parameters import Parameter, Values, as_items, checked
 from ligui.workflows.script import Act, Check, Condition, ForEach, Home, Script, Simple
@@ -61,8 +62,11 @@ def record_script(
     read_slots, missing = add_reads(record.output, drafts, slots)
     notes += [f"Not found on the screen, so a replay will not return: {', '.join(missing)}."] if missing else []
     answers = [Slot(key, text, known_from=index) for key, (text, index) in made.answers.items()]
+    set_ticks(drafts)
+    notes += _open_already(drafts)
     binder = Binder(drafts)
     binder.bind([*slots, *answers, *read_slots])
+    loosen_names(drafts, slots)
     writer = _Writer(drafts, slots)
     steps = list(writer.steps(_folded(drafts, binder, values)))
     script = Script(
@@ -165,6 +169,13 @@ class _Writer:
     def _usual_scope(self, surface: str) -> str | None:
         scopes = Counter(filter(None, (self._scope(draft) for draft in self._drafts if draft.surface == surface)))
         return scopes.most_common(1)[0][0] if scopes else None
+
+
+def _open_already(drafts: Sequence[Draft]) -> list[str]:
+    on_desktop = [draft for draft in drafts if draft.surface == "desktop"]
+    if not on_desktop or any(draft.action == "launch" for draft in on_desktop) or not (app := on_desktop[0].place.app):
+        return []
+    return [f"The run found {app} open. Open it before a replay, or add a desktop.launch step, which a batch needs."]
 
 
 def _aimed_at(draft: Draft) -> Element | None:

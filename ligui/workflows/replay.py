@@ -1,6 +1,7 @@
 """Doing a workflow's steps with no model. It waits for conditions, and halts where it would have to guess."""
 
 import json
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,9 +27,11 @@ from ligui.workflows.entries import FILLING, Entries, stays_in_form
 from ligui.workflows.eyes import Eyes
 from ligui.workflows.script import Act, Ask, Check, Condition, Read
 from ligui.workflows.watched import Watched
-from ligui.workflows.witness import reported
+from ligui.workflows.witness import NO_CHECK, reported
 
 OPTIONAL_WAIT = 1.0
+_CALM = 0.3
+_SUBMITS_NOTHING = {"move", "hover", "scroll", "navigate", "launch", "focus", "window", "wait", "wait_for"}
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,9 @@ class Replay:
                 except (ToolError, NobodyToAsk) as error:
                     return await self._halted(error)
                 course.position, course.sent = course.position + 1, False
+            if course.witness.statement == NO_CHECK and self._step and self._step.action not in _SUBMITS_NOTHING:
+                with suppress(ToolError):
+                    await self._let_finish(self._step)
         status = Status.DONE if course.witness.verified else Status.UNVERIFIED
         return RunFinished(status, course.witness.statement, dict(course.output))
 
@@ -146,6 +152,19 @@ class Replay:
             )
         except (ToolError, ModelError) as error:
             raise ToolError(str(error), delivery=Delivery.UNKNOWN) from error
+
+    async def _let_finish(self, last: Act) -> None:
+        """With no check to wait for, the next row or the end of the browser could cut off a save that has begun."""
+        self._caller.wait, calm_since = self._wait, time.monotonic()
+
+        def judge(snapshot: Snapshot) -> None:
+            nonlocal calm_since
+            if any(map(conditions.is_busy, self.course.witness.news(snapshot))):
+                calm_since = time.monotonic()
+            if time.monotonic() < calm_since + _CALM:
+                raise TargetNotFound("The app is still at work.")
+
+        await self._eyes.until(last.surface, judge)
 
     async def _check(self, stop: Stop, condition: Condition) -> None:
         values, witness = self._values, self.course.witness

@@ -18,6 +18,8 @@ EDGE = rf"(?!(?<={LETTER}){LETTER})(?!(?<=\d)[.,]\d)(?!(?<=\d[.,])\d)"
 """A place that is neither inside a word nor inside a number."""
 
 _HOLE = re.compile(r"\$\{([^{}]*)\}")
+_COUNTED = re.compile(rf"({re.escape(WILDCARDS[CODE])}\\s\*[a-z]{{2,}}?)s?(?![a-z])")
+"""In a pattern's source, the word after a number, which may be singular or plural."""
 _DOLLAR = "$"
 
 
@@ -79,6 +81,7 @@ def pattern(template: str, values: Mapping[str, str]) -> re.Pattern[str]:
         WILDCARDS.get(part.name) or _spaced(values[part.name]) if isinstance(part, Hole) else _spaced(part)
         for part in pieces
     )
+    source = _COUNTED.sub(lambda counted: f"{counted[1]}s?", source)
     source = re.sub(r"(?:\\s\*){2,}", lambda _: r"\s*", source)
     is_open = bool(pieces) and pieces[-1] in (Hole(WANTED), Hole(ANYTHING))
     return re.compile(f"{EDGE}{source}{'$' if is_open else EDGE}")

@@ -216,3 +216,43 @@ def test_a_value_that_a_refusal_shows_too_is_no_final_check_by_itself(site, brow
     site.pages |= {"/": form(action="/refused"), "/refused": "<p>No credit<dl><dd>Bo Chen</dl>"}
     with pytest.raises(WorkflowHalted, match="No credit"):
         flow.run(ORDER, browser=browser, wait=0.3)
+
+
+def test_a_click_on_a_box_is_kept_as_its_state_and_each_box_can_be_a_parameter(site, browser):
+    boxes = "<label><input type=checkbox name=news>Send news</label><label><input type=checkbox name=gift>Gift</label>"
+    open_shop(site).pages["/"] = form(FIELDS["customer"], boxes)
+    ticking = [click("Send news", "checkbox"), click("Gift", "checkbox")]
+    calls = [call("browser_navigate", url=site.url), type_into("Customer", "Ada"), *ticking, click("Save")]
+    flow = record(calls, {"gift": True}, browser=browser)
+    with pytest.raises(UsageError, match="ambiguous"):
+        ligui.Workflow.from_run("last", {"wrapped": True})
+    site.pages["/"] = form(FIELDS["customer"], boxes.replace("checkbox", "checkbox checked"))
+    flow.run(gift="no", browser=browser)
+    assert site.posts[1:] == [{"customer": "Ada", "news": "on"}]
+
+
+def test_the_rest_of_a_records_name_gives_way_but_never_to_a_guess(site, browser):
+    people = [("Ada", 7, "12.00"), ("Bo Chen", 81, "3.50"), ("Bo", 9, "1.00"), ("Cy", 1, "2.00"), ("Cy", 2, "2.00")]
+    button = "<form method=post action={}><button name=who value='{}'>{}</button></form>"
+    site.pages["/"] = "".join(button.format("/due", who, f"{who} (#{number})") for who, number, _ in people)
+    rows = (f"<tr><td>{who}<td>{due}<td>{button.format('/paid', who, f'Pay {due} now')}" for who, _, due in people)
+    site.pages |= {"/due": f"<table>{''.join(rows)}</table>", "/paid": "<p role=status>Paid"}
+    calls = [call("browser_navigate", url=site.url), click("Ada (#7)"), click("Pay 12.00 now")]
+    flow = record(calls, {"who": "Ada"}, browser=browser)
+    assert ligui.Workflow.from_yaml(flow.to_yaml()).run(who="Bo", browser=browser).status == "done"
+    exec(flow.to_python(), names := {})
+    names["enter_an_order"](browser, who="Bo Chen")
+    with pytest.raises(WorkflowHalted, match="More than one"):
+        flow.run(who="Cy", browser=browser, wait=0.2)
+    assert [post["who"] for post in site.posts[2:]] == ["Bo", "Bo", "Bo Chen", "Bo Chen"]
+
+
+def test_a_check_fits_another_day_another_count_and_another_file():
+    from ligui.workflows import templates
+    from ligui.workflows.binding import Slot
+    from ligui.workflows.expectations import generalised
+
+    check = generalised("12 items of a.pdf taken on Monday, 3 March at 9:15 AM", [Slot("file", "/scans/a.pdf")])
+    fits = templates.pattern(check, {}).fullmatch
+    assert fits("1 item of b c.pdf taken on Sunday, 14 June at 1:05 PM")
+    assert not fits("1 item of b.pdf refused on Sunday, 14 June at 1:05 PM")

@@ -226,3 +226,10 @@ def test_a_notebook_saves_no_text_of_a_logged_in_page(site, flow, monkeypatch):
     assert "Balance" in run.answer and "Balance" in str(halted)
     saved = [run._repr_html_(), halted.run._repr_html_(), *halted._render_traceback_(), str(halted)]
     assert "Balance" not in "".join(saved)
+
+
+def test_with_no_check_it_lets_the_app_finish_saving(site, browser, flow):
+    saving = "event.preventDefault(); note.innerText = 'Saving…'; setTimeout(() => this.submit(), 800)"
+    site.pages["/"] = form(FIELDS["customer"], after="<p id=note>").replace("<form", f'<form onsubmit="{saving}"')
+    unchecked = ligui.Workflow.from_yaml(flow.to_yaml().partition("  - check:")[0])
+    assert (unchecked.run(customer="Bob", browser=browser).status, site.posts) == ("unverified", [{"customer": "Bob"}])
