@@ -112,7 +112,8 @@ def check_results_path(path: Path, source: Any) -> str:
 def _summary(batch: Batch, counts: Counter[str], *, dry_run: bool, discreet: bool) -> Iterator[str]:
     doing = f"Dry run: {len(batch.due)} would run" if dry_run else f"{len(batch.ran)} ran"
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
-    yield f"{doing}, {batch.skipped} skipped. Of {len(batch.items)} rows: {tally or 'none'}."
+    rows = "1 row" if len(batch.items) == 1 else f"{len(batch.items)} rows"
+    yield f"{doing}, {batch.skipped} skipped. Of {rows}: {tally or 'none'}."
     yield from filter(None, [batch.halted, *batch.notes])
     if not dry_run and (stale := batch.unrepeated):
         yield f"Not reached: {stale} of the rows to be run again. They keep the results of an earlier call."

@@ -18,6 +18,7 @@ Secret = Annotated[
     list[str] | None,
     typer.Option("--secret", metavar="NAME", help="An environment variable whose value is typed as {{NAME}}."),
 ]
+Wait = Annotated[float, typer.Option(metavar="SECONDS", min=0, help="For a target or a check.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

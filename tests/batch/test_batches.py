@@ -3,6 +3,8 @@
 import asyncio
 import csv
 import re
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -11,10 +13,12 @@ import ligui
 from ligui.api.workflow_demo import Demo
 from ligui.batch.ledger import Ledger
 from ligui.core.errors import UsageError
+from ligui.core.secrets import child_environment
 from ligui.testing import ScriptedModel, call
 from ligui.views.base import View
-from tests.support.basics import ligui_command, need
+from tests.support.basics import ligui_command, need, wait_until
 from tests.support.batch import orders, received
+from tests.support.x11 import RealPerson
 
 
 @pytest.fixture
@@ -99,6 +103,9 @@ def test_nothing_runs_in_a_dry_run_or_while_another_batch_holds_the_ledger(shop)
         shop.workflow.batch(orders(3))
     with pytest.raises(UsageError, match='Did you mean "workers"'):
         shop.workflow.batch(orders(3), worker=2)
+    mistyped = ligui.Workflow.from_yaml(shop.workflow.to_yaml().replace("browser.click", "browser.clik"))
+    with pytest.raises(UsageError, match=r"line \d+: there is no browser.clik"):
+        mistyped.batch(orders(3), dry_run=True)
     assert shop.orders == []
 
 
@@ -212,3 +219,18 @@ def test_rows_ask_the_person_and_their_stop_or_absence_ends_the_batch(shop, monk
     assert [row["status"] for row in flow.batch(orders(3))] == ["done", "stopped", "not_run"]
     assert [order["notes"] for order in shop.orders] == ["4711"]
     assert "Not reached: 1 of" in flow.batch(orders(2)[::-1], again=True).summary
+
+
+def test_the_stop_hotkey_ends_a_batch_on_the_persons_screen(virtual_desktop, tmp_path):
+    heard, environment = tmp_path / "heard", virtual_desktop.environment
+    heard.touch()
+    virtual_desktop.launch(need("xterm"), args=["-e", "sh", "-c", f"cat > {heard}"])
+    steps = '[desktop.type: {text: "${word}\\n"}, desktop.wait: {duration: 20}]'
+    (tmp_path / "say.yaml").write_text(f"parameters: [word]\nsteps: {steps}")
+    (tmp_path / "words.csv").write_text("word\nalpha\nbeta\n")
+    command = [sys.executable, "-m", "ligui", "batch", "say.yaml", "words.csv", "--desktop", "screen"]
+    with subprocess.Popen(command, cwd=tmp_path, env=child_environment(environment), stderr=subprocess.PIPE) as batch:
+        wait_until(heard.read_text)
+        RealPerson(environment).press("ctrl+alt+shift+backspace")
+        assert b"Stopped by the person" in batch.communicate()[1]
+    assert heard.read_text() == "alpha\n"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ligui.api.batch.conduct import Options, StationWorker, Work, conduct
 from ligui.api.batch.stations import Equipment
 from ligui.api.run import Run
+from ligui.api.workflow_run import make_surface, surfaces_for
 from ligui.batch.items import Field, Item
 from ligui.batch.ledger import digest
 from ligui.batch.results import Results
@@ -42,6 +43,7 @@ def run_batch(
         raise UsageError(f'"{name}" is neither an option of batch nor a parameter of the workflow.{hint}')
     constants = checked({name: flow.parameters[name] for name in constants}, constants)
     Secrets(secrets)
+    surfaces_for(flow, [make_surface(name) for name in flow.surfaces])  # Checks every step, and opens nothing.
     secret_columns = {name: name for name in flow.secrets if name not in secrets} | options.secrets_by_column
     fields = list(_fields(flow, constants, options))
     layout = options.layout(fields=fields, check=lambda row: flow.check(constants | row), secrets=secret_columns)

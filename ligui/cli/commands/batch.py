@@ -36,6 +36,7 @@ def batch(
     again: Annotated[bool, typer.Option("--again", help="Run every row, finished or not.")] = False,
     changed: Annotated[str, typer.Option(metavar="WHAT", help="A finished row changed: halt, skip or run.")] = "halt",
     max_failures: Annotated[int, typer.Option(metavar="N", help="Stop after this many in a row.")] = 5,
+    wait: options.Wait = 10.0,
 ) -> None:
     """Run a workflow for each row of a table. The same command resumes."""
     from ligui.api.workflow import Workflow
@@ -62,5 +63,6 @@ def batch(
         again=again,
         changed=changed,
         max_failures=max_failures,
+        wait=wait,
     )
     raise typer.Exit(0 if results.ok or dry_run else 1)

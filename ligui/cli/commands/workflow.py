@@ -64,7 +64,7 @@ def replay(
     heal: Annotated[bool, typer.Option("--heal", help="Let a model repair a step whose target is gone.")] = False,
     model: options.Model = None,
     from_step: Annotated[str | None, typer.Option(metavar="N", help="Start there, on the screen as it is.")] = None,
-    wait: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="For a target or a check.")] = 10.0,
+    wait: options.Wait = 10.0,
     as_json: options.Json = False,
 ) -> None:
     """Run a workflow, with no model."""
