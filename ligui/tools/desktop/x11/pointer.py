@@ -1,5 +1,7 @@
 """The mouse, through XTEST."""
 
+import time
+
 from ligui.core.geometry import Point
 from ligui.tools.desktop.backend import Button
 from ligui.tools.desktop.x11.server import Server
@@ -8,12 +10,14 @@ from ligui.tools.desktop.x11.watchdog import BUTTON_DOWN, BUTTON_UP, MOTION, Wat
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "forward": 9}
 _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
 _FARTHEST = 32767
+_BETWEEN_PRESSES = 0.002  # GTK takes two presses within the server's same millisecond for one.
 
 
 class Pointer:
     def __init__(self, server: Server, watchdog: Watchdog) -> None:
         self._server = server
         self._watchdog = watchdog
+        self._next_press = 0.0
 
     def position(self) -> Point:
         at = self._server.core.QueryPointer(self._server.root).reply()
@@ -31,8 +35,10 @@ class Pointer:
         if down:
             held.append(code)
             self._watchdog.note()
+            time.sleep(max(0, self._next_press - time.monotonic()))
         self._send(BUTTON_DOWN if down else BUTTON_UP, code)
         self._server.sync()
+        self._next_press = time.monotonic() + _BETWEEN_PRESSES
         if not down:
             held.remove(code)
             self._watchdog.note()
