@@ -22,7 +22,8 @@ class Terminal:
         self.folder = folder
         self._tmux = [need("tmux"), "-u", "-f", os.devnull, "-L", f"ligui-{uuid4().hex[:12]}"]
         environment = os.environ | {"PYTHONPATH": str(REPOSITORY), "LC_ALL": "C.UTF-8", "COLORTERM": "truecolor"}
-        environment.pop("NO_COLOR", None)
+        for name in ("NO_COLOR", "COLUMNS", "LINES"):
+            environment.pop(name, None)
         start = ["new-session", "-d", "-x", str(columns), "-y", str(rows), "-c", str(folder), "PS1='$ ' sh"]
         subprocess.run([*self._tmux, *start], env=environment, check=True)
 

@@ -74,7 +74,9 @@ class Screen:
         self.make_room()
         with self.console:
             for segments in drawn:
-                self.console.print(segments, end="")
+                # Python's own prompt leaves the terminal raw, where a line feed alone keeps the column.
+                returned = (Segment("\r\n") if piece.text == "\n" else piece for piece in segments.segments)
+                self.console.print(Segments(returned), end="", crop=False)
 
     def inert(self, part: RenderableType, last: int = 0) -> Segments:
         """Laid out for this terminal; only the `last` lines, if that is given."""
