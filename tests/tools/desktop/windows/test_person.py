@@ -22,7 +22,9 @@ def backend():
 
 
 @pytest.fixture
-def heard(form, backend):
+def heard(form, backend, person):
+    # Wine gives a window the X focus a moment after its own, and loses keys until then.
+    wait_until(lambda: (person("key shift"), form.events("up"))[1])
     signals = []
     block(backend.watch_person(signals.append))
     return signals

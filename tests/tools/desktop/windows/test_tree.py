@@ -39,7 +39,7 @@ def test_what_is_out_of_view_is_found_but_not_clicked(desktop, open_form):
     form = open_form("provider")
     with pytest.raises(ToolError, match="not showing"):
         desktop.click(role="listitem", name="Last")
-    assert form.events("mouse") == []
+    assert {message for _, message, *_ in form.events("mouse")} <= {0x20A}  # Only the wheel was tried.
 
 
 def test_plain_controls_are_read_and_a_password_is_not(desktop, form):
