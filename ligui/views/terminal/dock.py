@@ -1,12 +1,16 @@
 """The lines below the transcript, where the keyboard is read."""
 
 import asyncio
+import os
+import signal
+import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from prompt_toolkit import ANSI, Application
+from prompt_toolkit.application import run_in_terminal
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
@@ -25,6 +29,7 @@ from ligui.views.terminal.screen import Screen
 _QUIET = 0.35
 """Seconds without a key before a question appears, so that nothing typed ahead can answer it."""
 _OPTIONS_SHOWN = 9
+_STOP_ARRIVES = 1.0
 
 _keyboard = asyncio.Lock()
 """Several runs may share one terminal."""
@@ -154,7 +159,7 @@ class Dock:
         self.bindings.add("escape", filter=self.asking)(lambda _: self._answer(None))
         self.bindings.add("c-d", filter=self.asking)(lambda _: self._answer(None))
         self.bindings.add("c-c")(self._interrupt)
-        self.bindings.add("c-z")(lambda event: event.app.suspend_to_background())
+        self.bindings.add("c-z")(lambda _: run_in_terminal(_suspend))
         self.bindings.add("up", filter=choosing)(lambda _: self._move(-1))
         self.bindings.add("down", filter=choosing)(lambda _: self._move(1))
 
@@ -206,3 +211,10 @@ class Dock:
         if self.app.is_running:
             self.app.renderer.erase(leave_alternate_screen=False)
             self.app.invalidate()
+
+
+def _suspend() -> None:
+    """Another thread takes the signal. Until it has, this one must not make the terminal raw again."""
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGTSTP)
+        time.sleep(_STOP_ARRIVES)
