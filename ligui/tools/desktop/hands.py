@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from ligui.core.geometry import Point
 from ligui.tools.desktop.backend import Button, DesktopBackend
 
+_DOUBLE_CLICK_TIME = 0.5
 _TICK = 0.008
 _COMMON_KEYS = ("ctrl", "rctrl", "shift", "rshift", "alt", "ralt", "super", "rsuper")
 _COMMON_BUTTONS: tuple[Button, ...] = ("left", "middle", "right")
@@ -19,6 +20,7 @@ class Hands:
         self.keys: list[str] = []
         self.buttons: list[Button] = []
         self._lifted = False
+        self._last_press: tuple[float, Point | None] = (0.0, None)
 
     @property
     def held(self) -> list[str]:
@@ -38,6 +40,14 @@ class Hands:
         if button not in self.buttons:
             self.buttons.append(button)
             await self._backend.button(button, down=True)
+            self._last_press = time.monotonic(), await self._backend.cursor()
+
+    async def is_at_last_press(self) -> bool:
+        return self._last_press[1] == await self._backend.cursor()
+
+    async def outwait_double_click(self) -> None:
+        """Or the app would count the last press together with the next."""
+        await asyncio.sleep(self._last_press[0] + _DOUBLE_CLICK_TIME - time.monotonic())
 
     async def button_up(self, button: Button) -> None:
         await self._backend.button(button, down=False)

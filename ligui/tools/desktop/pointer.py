@@ -6,13 +6,14 @@ from ligui.core.elements import Locator
 from ligui.core.errors import BadArguments, ToolError
 from ligui.core.tool import Fill, Result
 from ligui.surface.targets import Target
-from ligui.tools.desktop import aiming
+from ligui.tools.desktop import aiming, writing
 from ligui.tools.desktop.keyboard import caution_for
 from ligui.tools.desktop.keys import parse_chord
 from ligui.tools.desktop.plan import Plan, Request, lasting
 
 _DRAG_SECONDS = 0.25
 _DROP_PAUSE = 0.05  # Toolkits ask the window under the pointer whether it accepts, and need its answer first.
+_PRESSED = {"button", "checkbox", "radio", "switch", "link", "menuitem", "tab"}
 _DIRECTIONS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
 
 
@@ -20,9 +21,17 @@ async def click(request: Request) -> Plan:
     args, hands = request.args, request.desk.hands
     target, keys, count = await _target(request), _modifiers(request), args.count or 1
     aiming.refuse_disabled(target)
+    element = target.element
+    is_pressed = bool(element and element.role in _PRESSED)
+    is_plain = count == 1 and not keys and args.button in (None, "left")
+    if is_pressed and is_plain and element and element.visible and target.spot is None:
+        return await writing.invoke(request)  # Its app does not say where it is.
 
     async def run(_: Fill) -> Result:
         await _go_to(request, target)
+        # A second click would open a row or select a word. On a button, or a bare point, it may be meant to be quick.
+        if count > 1 or (element and not is_pressed and await hands.is_at_last_press()):
+            await hands.outwait_double_click()
         async with hands.holding(keys):
             for _press in range(count):
                 async with hands.holding(button=args.button or "left"):

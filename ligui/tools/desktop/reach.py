@@ -54,6 +54,8 @@ async def _reveal(request: Request, target: Target) -> None:
     bounds = await desk.screen.bounds()
     if element.visible and target.spot and bounds.holds(target.spot):
         return
+    if element.visible and target.spot is None:
+        raise ToolError(f"Not sent: its app does not say exactly where {element} is. Use set_value, keys, or x and y.")
     since = await desk.screen.checkpoint()
     await desk.screen.refocus(target.place)
     await desk.backend.reveal(element)

@@ -65,20 +65,20 @@ def test_open_lists_and_context_menus_belong_to_their_window(virtual_desktop, fo
     virtual_desktop.key("escape")
 
 
-def test_only_the_rows_in_view_of_a_long_list_are_read(virtual_desktop):
-    with launched(virtual_desktop, need("zenity"), ["--list", "--column", "Order", *map(str, range(1000))]):
-        virtual_desktop.wait_for(role="cell", name="0", timeout=60)
+def test_only_the_rows_in_view_of_a_long_list_are_read(virtual_desktop, tmp_path):
+    with toolkit_app(virtual_desktop, "gtk_sorted", tmp_path, "1000"):
+        virtual_desktop.wait_for(role="cell", name="file 0.txt", timeout=60)
         backend = block(virtual_desktop.toolset.desk()).backend
-        assert ("cell", "999") not in named(block(backend.read()))
-        assert not named(block(backend.read(everything=True)))["cell", "999"].visible
+        assert ("cell", "file 999.txt") not in named(block(backend.read()))
+        assert not named(block(backend.read(everything=True)))["cell", "file 999.txt"].visible
 
 
-def test_a_row_that_is_scrolled_away_is_wheeled_to_and_clicked(virtual_desktop):
-    with launched(virtual_desktop, need("zenity"), ["--list", "--column", "Order", *map(str, range(100))]):
-        virtual_desktop.wait_for(role="cell", name="0", timeout=60)
-        for name in ("70", "31"):
+def test_a_row_that_is_scrolled_away_is_wheeled_to_and_clicked(virtual_desktop, tmp_path):
+    with toolkit_app(virtual_desktop, "gtk_sorted", tmp_path, "100") as app:
+        virtual_desktop.wait_for(role="cell", name="file 0.txt", timeout=60)
+        for name in ("file 70.txt", "file 31.txt"):
             virtual_desktop.click(role="cell", name=name)
-            assert [e.name for e in virtual_desktop.snapshot().elements if "selected" in e.states] == [name]
+            app.holds(selected=name)
 
 
 def test_a_hung_app_is_named_and_does_not_hold_up_a_healthy_one(virtual_desktop, form, editor):
@@ -102,6 +102,12 @@ def test_boxes_are_in_screen_pixels_and_passwords_stay_hidden(virtual_desktop, t
         app.holds(sent=True)
         found = named(virtual_desktop.snapshot())
         assert (found["textbox", "Customer"].value, found["textbox", "PIN"].value) == ("", None)
+
+
+def test_a_button_in_a_padded_gtk4_window_is_pressed(virtual_desktop, tmp_path):
+    with toolkit_app(virtual_desktop, "gtk4_form", tmp_path, "padded", env={"GSK_RENDERER": "cairo"}) as app:
+        virtual_desktop.click(role="button", name="Send")
+        app.holds(sent=True)
 
 
 @pytest.fixture(scope="module")
@@ -146,3 +152,17 @@ def test_a_field_that_enter_empties_has_not_refused_its_text(virtual_desktop, ch
 def test_what_is_below_the_fold_in_chromium_can_be_reached(virtual_desktop, chromium):
     virtual_desktop.click(role="button", name="Far below")
     wait_until(lambda: virtual_desktop.active().title == "Sent")
+
+
+def test_every_double_click_selects_its_word(virtual_desktop, editor):
+    virtual_desktop.type("replace\n")
+    left, top, *_ = virtual_desktop.wait_for(role="textbox").box
+    for _ in range(6):  # Two presses do not always fall into one millisecond.
+        virtual_desktop.click(left + 300, top + 8)
+        virtual_desktop.click(left + 20, top + 8, count=2)
+        virtual_desktop.type("word", mode="keys")
+        assert editor.text() == "word\n"
+    for _ in range(2):
+        virtual_desktop.click(role="textbox")
+    virtual_desktop.type("kept", mode="keys")
+    assert editor.text() == "word\nkept"

@@ -22,7 +22,7 @@ from ligui.tools.desktop.x11.atspi.wire import Address, Call
 
 MOST_NODES = 20_000
 _MOST_ROWS = 500
-_ALL, _IN_ORDER, _ON_SCREEN, _LINE = 1, 1, 0, 3
+_ALL, _IN_ORDER, _ON_SCREEN, _IN_WINDOW, _LINE = 1, 1, 0, 1, 3
 _LABELLED_ROLES = TEXT_ROLES | RANGE_ROLES | {"combobox", "listbox", "switch"}
 _SLICE = 400
 _LONGEST_TEXT = 10_000_000
@@ -114,7 +114,7 @@ async def placed(bus: Bus, addresses: list[Address]) -> list[Address]:
     """GTK says that every row of a long list is showing, and puts those that are scrolled away nowhere."""
     if len(addresses) <= _MOST_ROWS:
         return addresses
-    boxes = await bus.many(method(address, "Component.GetExtents", "u", _ON_SCREEN) for address in addresses)
+    boxes = await bus.many(map(_extents, addresses))
     return [address for address, box in zip(addresses, boxes, strict=True) if not box or box[0] > _NOWHERE]
 
 
@@ -128,7 +128,7 @@ async def outlines(bus: Bus, addresses: Sequence[Address]) -> list[Node]:
         for address, role, name, parent, states, box in zip(some, *[answers] * 5, strict=True):
             if role is not None and parent:
                 box = Box.of_size(*box) if box and box[2] > 0 and box[3] > 0 and box[0] > _NOWHERE else None
-                name = "" if not name or (_is_gtk4(address) and _CLASS_NAME.fullmatch(name)) else name
+                name = "" if not name or (is_gtk4(address) and _CLASS_NAME.fullmatch(name)) else name
                 nodes.append(Node(address, Address(*parent), role, name, _bits(address, states), box))
     return nodes
 
@@ -156,7 +156,7 @@ async def _add_texts(bus: Bus, nodes: Sequence[Node]) -> None:
         bus, (n for n, _ in counted), lambda to: method(to, "Text.GetText", "ii", 0, lengths[to])
     ):
         node.value = text
-    await _hide_passwords(bus, [node for node, _ in counted if node.value and _is_gtk4(node.address)])
+    await _hide_passwords(bus, [node for node, _ in counted if node.value and is_gtk4(node.address)])
 
 
 async def _add_cells(bus: Bus, nodes: Sequence[Node]) -> None:
@@ -220,15 +220,20 @@ def _basics(address: Address) -> tuple[Call, ...]:
         attribute(address, "Accessible.Name"),
         attribute(address, "Accessible.Parent"),
         method(address, "Accessible.GetState"),
-        method(address, "Component.GetExtents", "u", _ON_SCREEN),
+        _extents(address),
     )
+
+
+def _extents(address: Address) -> Call:
+    """Asked for a place on the screen, later GTK 4 puts everything in the corner."""
+    return method(address, "Component.GetExtents", "u", _IN_WINDOW if is_gtk4(address) else _ON_SCREEN)
 
 
 def _bits(address: Address, states: Sequence[int] | None) -> int:
     bits = states[0] | states[1] << 32 if states else 0
     # Early GTK 4 says only that a widget is visible, never that it is showing.
-    return bits | (bits >> State.VISIBLE & 1) << State.SHOWING if _is_gtk4(address) else bits
+    return bits | (bits >> State.VISIBLE & 1) << State.SHOWING if is_gtk4(address) else bits
 
 
-def _is_gtk4(address: Address) -> bool:
+def is_gtk4(address: Address) -> bool:
     return not address.path.startswith("/org/a11y/")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ligui.core.elements import Element, quote
 from ligui.core.geometry import Box
 from ligui.tools.desktop.backend import Window
-from ligui.tools.desktop.x11.atspi import nodes, sheets
+from ligui.tools.desktop.x11.atspi import drift, nodes, sheets
 from ligui.tools.desktop.x11.atspi.bus import ROOT, Bus, attribute, method
 from ligui.tools.desktop.x11.atspi.elements import Projection, element_of, elements_of
 from ligui.tools.desktop.x11.atspi.nodes import Node
@@ -81,9 +81,13 @@ class Accessibility:
                 if not (view := await self._view(bus, frame)):
                     return [], [f"{app} offers no elements for this window. Use a screenshot."]
                 found, notes = await self._proofed(bus, view, frame.sight, everything)
+                sure = await drift.sure_boxes(bus, found, view.top)
         except TimeoutError:
             return [], [f"{app} does not answer, so its elements could not be read. It may be busy or hung."]
-        return elements_of(found, view.project), notes
+        elements = elements_of(found, view.project)
+        for element in elements if sure else ():
+            element.box = view.project(sure.get(element.key))
+        return elements, notes
 
     async def focused(self, frame: Frame) -> Element | None:
         with suppress(TimeoutError):
@@ -205,11 +209,13 @@ def _projection(top: Node, frame: Frame) -> Projection:
     ratio = frame.inner.width / top.box.width
     same_both_ways = abs(frame.inner.height / top.box.height - ratio) < 0.15 * ratio
     scale = round(ratio * 4) / 4 if ratio > 1.2 and same_both_ways else 1
-    if top.box[:2] != (0, 0) or top.box.height * scale > frame.inner.height + scale:
+    from_own_corner = top.box[:2] == (0, 0) and top.box.height * scale <= frame.inner.height + scale
+    if not (from_own_corner or nodes.is_gtk4(top.address)):
         return Projection(frame.screen, scale)
     # Whatever is left over is the shadow that the window draws around itself.
     margin = max(0, round(frame.inner.width - top.box.width * scale) // 2)
-    return Projection(frame.screen, scale, frame.inner.left + margin, frame.inner.top + margin)
+    left, above = (round(edge * scale) for edge in top.box[:2])
+    return Projection(frame.screen, scale, frame.inner.left + margin - left, frame.inner.top + margin - above)
 
 
 def _same_place(one: Box | None, other: Box) -> bool:
