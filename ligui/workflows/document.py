@@ -27,6 +27,7 @@ _VERB = re.compile(r"(browser|desktop)\.\w+")
 _SWITCHES = {"true": True, "false": False}
 _KEYS = {"key", "keys"}
 _MAX_NODES = 200_000
+_MAX_MARKS = 30_000
 
 
 def read_source(path: Path) -> bytes:
@@ -40,6 +41,9 @@ def read_source(path: Path) -> bytes:
 def parse_script(source: bytes | str, name: Path | str) -> Script:
     if len(source) > MAX_BYTES:
         raise UsageError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    text = source.decode(errors="replace") if isinstance(source, bytes) else source
+    if sum(map(text.count, "\n,{[")) > _MAX_MARKS:  # Before parsing, which would take minutes.
+        raise UsageError(f"{name} is past the limit of {_MAX_MARKS:,} lines, commas and brackets. Use for_each.")
     return _Reader(source, name).script()
 
 

@@ -52,6 +52,7 @@ def test_any_text_survives_the_file_and_the_python(text):
         ("- browser.type:\n    text: {{password}}", "line 5: .*Put quotes around"),
         ("- browser.type: {text: ${customer}}", "line 4: .*Put quotes around"),
         ("- browser.click: Save", "line 4: browser.click takes named arguments"),
+        pytest.param("- desktop.key: {key: a}\n" * 100_000, "limit of 30,000 lines", id="long"),
         ("\n".join(["- &n0 [x]", *(f"- &n{n + 1} [*n{n}, *n{n}]" for n in range(40))]), "limit"),
     ],
 )
