@@ -8,6 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
+from ligui.api.discretion import discreet
 from ligui.core.caller import TARGET_WAIT, Caller
 from ligui.core.closing import Closing
 from ligui.core.elements import Element, Locator
@@ -180,7 +181,8 @@ class Browser(Closing):
 
     def _call(self, tool: str, /, **arguments: Any) -> Any:
         given = {_camel(key): _plain(value) for key, value in arguments.items() if value is not None}
-        return block(self._dispatcher.call(f"browser_{tool}", given)).value
+        with discreet(self.toolset, tool):
+            return block(self._dispatcher.call(f"browser_{tool}", given)).value
 
 
 class _Awaitable:

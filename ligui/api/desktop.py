@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, TypedDict, Unpack, cast
 
 from pydantic import ValidationError
 
+from ligui.api.discretion import discreet
 from ligui.core.caller import TARGET_WAIT, Caller
 from ligui.core.closing import Closing
 from ligui.core.elements import Element, Locator
@@ -282,7 +283,8 @@ class Desktop(Closing):
 
     def _do(self, action: str, *parts: Mapping[str, object], **fields: object) -> object:
         arguments = {name: value for part in (*parts, fields) for name, value in _given(part).items()}
-        return block(self._call({"action": action, **arguments}))
+        with discreet(self.toolset, action):
+            return block(self._call({"action": action, **arguments}))
 
     async def _call(self, arguments: dict[str, object]) -> object:
         caller = self._dispatcher.caller

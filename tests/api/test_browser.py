@@ -1,10 +1,12 @@
 import asyncio
 import json
 
+import nbformat
 import pytest
 
 import ligui
 from tests.support.browser import need_browser
+from tests.support.notebook import execute_notebook
 
 
 def test_every_tool_has_a_method_and_the_schemas_are_small():
@@ -72,3 +74,15 @@ def test_cancelling_an_awaited_call_ends_it(browser, site):
 
     asyncio.run(give_up())
     assert browser.page.title() == "Orders"
+
+
+def test_a_notebook_saves_no_page_text_from_an_error_in_a_logged_in_browser(site, tmp_path):
+    url = site.page("<button>Balance 4,711</button>")
+    cells = [
+        f"import ligui, sys\nb = ligui.Browser(headless=True, wait=0)\nb.navigate({url!r})",
+        "b.click(role='button', name='Pay')",
+        "assert 'Balance' in sys.last_value.reason\nb.close()",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    _, failed, asked = execute_notebook(notebook, tmp_path, allow_errors=True).cells
+    assert (failed.outputs[0].ename, "4,711" in str(failed.outputs), asked.outputs) == ("TargetNotFound", False, [])
