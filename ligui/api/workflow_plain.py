@@ -41,6 +41,12 @@ def one_line(value: str) -> str:
     return value
 
 
+def naming(value: str) -> str:
+    if not value.strip():
+        raise BadArguments("A value that says which element is meant is empty.")
+    return value
+
+
 def check(
     surface: Viewable,
     *,

@@ -71,10 +71,14 @@ def problem_with(step: Act, script: Script, tools: Mapping[str, Tool]) -> str | 
     return None
 
 
+def names_a_target(path: templates.Path) -> bool:
+    return path[-1] in _NAMING and bool(_AIMS.intersection(path[:-1]))
+
+
 def aimless(step: Act, values: Texts) -> str | None:
     """An empty value names no element: the only Delete button near "" would be just any row's."""
     for path, text in templates.texts({"focus": step.focus, **step.arguments}):
-        if path[-1] in _NAMING and _AIMS.intersection(path[:-1]):
+        if names_a_target(path):
             names = [hole.name for hole in templates.holes(text) if hole.name not in templates.WILDCARDS]
             if names and all(name in values and not values[name].strip() for name in names):
                 return f'"{names[0]}" is empty, but it says which element is meant in {step.verb}.'

@@ -145,6 +145,8 @@ class _Writer:
             return repr(node)
         if node == str(Hole(NUMBER)) and "nth" in path:
             return "number"
+        if calls.names_a_target(path):
+            return self._text(node, "plain.naming({})")
         if templates.is_address(templates.field_of(path), node):
             return self._text(node, "plain.in_address({})", but_first=True)
         return self._text(node, "plain.one_line({})" if (step.verb, path) == ("desktop.type", ("text",)) else "{}")

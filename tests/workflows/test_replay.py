@@ -209,6 +209,9 @@ def test_an_empty_value_names_no_row_and_proves_nothing(site, browser):
     """
     with pytest.raises(UsageError, match='"who" is empty'):
         written(steps.replace("OPTIONAL", "false"), parameters="[who]").run(who=" ", browser=browser)
+    exec(written(steps.replace("OPTIONAL", "false"), parameters="[who]").to_python(), source := {})
+    with pytest.raises(ValueError, match="is empty"):
+        source["workflow"](browser, who=" ")
     run = written(steps.replace("OPTIONAL", "true"), parameters="[who]").run(who="", browser=browser, wait=0.2)
     assert (run.status, site.posts) == ("unverified", [])
 
