@@ -59,7 +59,7 @@ def bookkeeping(count=20):
 
 
 def scaling():
-    one, two = run(12, delay=0.3), run(24, delay=0.3, workers=2)
+    one, two = run(30, delay=0.3), run(60, delay=0.3, workers=2)
     measured = f"{short(two * 1000)} ms a row; one worker {short(one * 1000)} ms: {one / two:.2f}x"
     report(Figure("Two workers, with a server that takes 300 ms", measured, "1.8x", one / two >= 1.8))
 

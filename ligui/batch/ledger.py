@@ -52,6 +52,8 @@ class Entry(RowResult):
     """The file that the row came from."""
     steps: str = ""
     """A digest of what was done with it."""
+    owed: bool = False
+    """It was to run once more, and that call has not reached it."""
 
 
 def digest(content: Any) -> str:
@@ -91,10 +93,10 @@ class Ledger:
                 raise UsageError(f"{self.path}, line {number} is damaged, so a row could go twice. Mend or remove it.")
         return [entry for entry in entries.values() if entry.acted or entry.finished]
 
-    def write(self, entry: Entry) -> None:
+    def write(self, *entries: Entry) -> None:
         assert self._file, "The ledger must be held."
         try:
-            append(self._file, b"\n" + entry.model_dump_json().encode())
+            append(self._file, "".join(f"\n{entry.model_dump_json()}" for entry in entries).encode())
         except OSError as error:
             raise cannot_write(self.path, error, "Make room, and run the batch again: no row goes twice.") from error
 

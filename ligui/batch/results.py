@@ -116,7 +116,7 @@ def _summary(batch: Batch, counts: Counter[str], *, dry_run: bool, discreet: boo
     yield f"{doing}, {batch.skipped} skipped. Of {rows}: {tally or 'none'}."
     yield from filter(None, [batch.halted, *batch.notes])
     if not dry_run and (stale := batch.unrepeated):
-        yield f"Not reached: {stale} of the rows to be run again. They keep the results of an earlier call."
+        yield f"Not reached: {stale} of the rows to be run again. The same call goes on with them."
     for item, result in batch.failures[:_LISTED_FAILURES]:
         reason = "The error column says why." if discreet and result.private else " ".join(result.error.split())
         yield f"  {item.label}, {result.status.replace('_', ' ')}: {reason[:_LONGEST_REASON]}"

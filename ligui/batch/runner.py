@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from ligui.batch.items import Item
 from ligui.batch.ledger import NOT_RUN, Entry, Ledger, RowResult
+from ligui.batch.pace import Pace
 from ligui.batch.recognise import Known
 from ligui.core.errors import LiguiError, SetupError, UsageError
 
@@ -20,6 +21,7 @@ _OTHER_STEPS = (
     "Skipped rows were done when the workflow of this name had other steps or another site. "
     "If it is now another task, give it another `name`."
 )
+_RESUMED = "The last repeat was cut short, so this one ran only the rows that it had not reached."
 # What ends one row so would end, or should end, every other.
 _ENDINGS = {
     "stopped": _STOPPED,
@@ -65,13 +67,15 @@ class Batch:
             known.entries.get(position) or RowResult(status=NOT_RUN, acted=False, error="")
             for position in range(len(items))
         ]
-        due = [position for position in range(len(items)) if _is_due(position, known, choices)]
+        resumes = choices.again and any(entry.owed for entry in known.entries.values())
+        due = [position for position in range(len(items)) if _is_due(position, known, choices, resumes=resumes)]
         self.skipped = len(items) - len(due)
         self.due = due[: choices.limit]
         self.ran: list[RowResult] = []
         self.failures: list[tuple[Item, RowResult]] = []
         skipped = (known.entries[position] for position in known.entries.keys() - set(due))
         self.notes = [_OTHER_STEPS] if any(entry.finished and entry.steps != steps for entry in skipped) else []
+        self.notes += [_RESUMED] if resumes else []
         self.halted = ""
         """Why it ended early."""
         self._known, self._ledger, self._source, self._choices = known, ledger, source, choices
@@ -79,14 +83,20 @@ class Batch:
 
     async def run(self, workers: Sequence[Worker], progress: Callable[[int, Item | None], None]) -> None:
         """`progress` hears of each worker's next item, and of None when that has ended."""
-        queue = deque(self.due)
+        queue, pace = deque(self.due), Pace(len(workers))
+        if self._choices.again:
+            earlier = (self._known.entries[position] for position in self.due if position in self._known.entries)
+            self._ledger.write(*(entry.model_copy(update={"owed": True}) for entry in earlier))
 
         async def work(number: int, worker: Worker) -> None:
             try:
                 while queue and not self.halted:
-                    progress(number, self.items[queue[0]])
-                    await self._run_item(queue.popleft(), worker)
-                    progress(number, None)
+                    async with pace.row():
+                        if not queue or self.halted:
+                            return
+                        progress(number, self.items[queue[0]])
+                        await self._run_item(queue.popleft(), worker)
+                        progress(number, None)
             except BatchOver as reason:
                 self.halted = str(reason)
             except Exception as error:
@@ -126,7 +136,7 @@ class Batch:
         if result.acted or result.finished or not earlier:
             self._ledger.write(begun.model_copy(update=dict(result)))
         else:  # This attempt entered nothing, so what the earlier one may have entered still stands.
-            self._ledger.write(earlier)
+            self._ledger.write(earlier.model_copy(update={"owed": False}))
         self.results[position] = result
         self.ran.append(result)
         self.failures += [] if result.finished else [(item, result)]
@@ -137,9 +147,9 @@ class Batch:
             self.halted = f"Stopped after {self._failures_in_a_row} failures in a row."
 
 
-def _is_due(position: int, known: Known, choices: Choices) -> bool:
+def _is_due(position: int, known: Known, choices: Choices, *, resumes: bool) -> bool:
     entry = known.entries.get(position)
-    if entry is None or choices.again:
+    if entry is None or (choices.again and (entry.owed or not resumes)):
         return True
     return (position in known.changes and choices.changed == "run") if entry.finished else choices.retry
 

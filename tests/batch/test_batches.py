@@ -234,3 +234,13 @@ def test_the_stop_hotkey_ends_a_batch_on_the_persons_screen(virtual_desktop, tmp
         RealPerson(environment).press("ctrl+alt+shift+backspace")
         assert b"Stopped by the person" in batch.communicate()[1]
     assert heard.read_text() == "alpha\n"
+
+
+def test_a_repeat_that_was_cut_short_goes_on_where_it_was(shop, monkeypatch):
+    shop.workflow.batch(orders(3))
+    with monkeypatch.context() as patch:
+        patch.setattr("ligui.batch.runner._ENDINGS", {"done": "Cut short."})
+        assert shop.workflow.batch(orders(3), again=True).ran == 1
+    assert [shop.workflow.batch(orders(3), again=again).ran for again in (False, True)] == [0, 2]
+    numbers = [order["order_no"] for order in shop.orders]
+    assert numbers == 2 * numbers[:3]
