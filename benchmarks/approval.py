@@ -29,6 +29,7 @@ def latency(desktop: ligui.Desktop, first_event: str, call: dict[str, object]) -
             sent.append(time.perf_counter())
 
     def approve(_: object) -> bool:
+        time.sleep(0.5)  # As a person takes. Any quicker, and two clicks would be held apart.
         approved.append(time.perf_counter())
         return True
 

@@ -29,7 +29,7 @@ from tests.support.desktop import end_app, open_editor
 from tests.support.x11 import chromium_arguments, launched, on_server, run_on, toolkit_app
 
 FULL = "--full" in sys.argv
-FEW = 7 if FULL else 2
+FEW = 7 if FULL else 3
 PROSE = Path(__file__).parents[1] / "docs/architecture.md"
 MIXED = "".join(f"{chr(0x4E00 + 13 * n)}{chr(0x6000 + 7 * n)}{chr(0x7000 + n)}{'é😀Üa'[n % 4]}" for n in range(50))
 ASCII = ("The quick brown Fox, 12 <lazy> dogs & a (well-fed) cat! " * 20)[:1000]
@@ -149,7 +149,7 @@ def stale_frames(desktop, label, points):
         time.sleep(0.5)
         final[point] = desktop.screenshot(edge=1280).data
     assert len(set(final.values())) == len(points), "each click must leave a picture of its own"
-    fresh = Counter(observed_click(desktop, point).data == final[point] for point in points * (50 if FULL else 25))
+    fresh = Counter(observed_click(desktop, point).data == final[point] for point in points * 50)
     report(
         Figure(f"Stale frames after a click in {label}", f"{fresh[False]} of {fresh.total()}", "none", not fresh[False])
     )
@@ -171,7 +171,8 @@ def click_times(desktop, peer, label, window, points, target):
         "coordinate_frame": "desktop",
         "delivery_mode": "foreground",
     }
-    ours, by_window, by_screen = side_by_side(
+    _, ours, by_window, by_screen = side_by_side(
+        lambda: time.sleep(2),  # The peer's drawn cursor goes on moving, and we would wait for it.
         lambda: observed_click(desktop, next(turns)),
         lambda: theirs(**in_window),
         lambda: theirs(scope="desktop"),
