@@ -12,7 +12,7 @@ def discreet(toolset: SurfaceToolset, action: str) -> Iterator[None]:
     try:
         yield
     except ToolError as error:
-        if toolset.scene and toolset.scene.private and not isinstance(error, BadArguments):
+        if toolset.scene and toolset.scene.private and type(error) is not BadArguments:
             _leave_unsaved(error, action)
         raise
 

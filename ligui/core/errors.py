@@ -8,6 +8,7 @@ LiguiError
 ├── ModelError          the model's service failed
 ├── ToolError           a call failed; a model reads the message and may try something else
 │   ├── BadArguments
+│   │   └── UnfitValue
 │   ├── TargetError
 │   │   ├── TargetNotFound
 │   │   ├── AmbiguousTarget
@@ -72,6 +73,10 @@ class ToolError(LiguiError):
 
 class BadArguments(ToolError, ValueError):
     pass
+
+
+class UnfitValue(BadArguments):
+    """An element does not take that value. The message quotes the screen, where its parent's quotes only the call."""
 
 
 class TargetError(ToolError):

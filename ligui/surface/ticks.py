@@ -1,7 +1,7 @@
 """What a value means for a check box, as models and spreadsheets write it."""
 
 from ligui.core.elements import quote
-from ligui.core.errors import BadArguments
+from ligui.core.errors import UnfitValue
 
 _ON = {"true", "yes", "y", "on", "1", "checked", "x", "✓", "✔", "√", "是", "ja", "wahr", "oui", "vrai"}
 _OFF = {"false", "no", "n", "off", "0", "unchecked", "", "否", "nein", "falsch", "non", "faux"}
@@ -10,5 +10,5 @@ _OFF = {"false", "no", "n", "off", "0", "unchecked", "", "否", "nein", "falsch"
 def is_ticked(value: str, target: object) -> bool:
     word = value.strip().casefold()
     if word not in _ON | _OFF:
-        raise BadArguments(f"{target} takes true or false, not {quote(value)}.")
+        raise UnfitValue(f"{target} takes true or false, not {quote(value)}.")
     return word in _ON

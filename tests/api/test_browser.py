@@ -77,12 +77,18 @@ def test_cancelling_an_awaited_call_ends_it(browser, site):
 
 
 def test_a_notebook_saves_no_page_text_from_an_error_in_a_logged_in_browser(site, tmp_path):
-    url = site.page("<button>Balance 4,711</button>")
+    url = site.page("<button>Balance 4,711</button><select aria-label=From><option>Savings 4,711</select>")
     cells = [
         f"import ligui, sys\nb = ligui.Browser(headless=True, wait=0)\nb.navigate({url!r})",
         "b.click(role='button', name='Pay')",
-        "assert 'Balance' in sys.last_value.reason\nb.close()",
+        "assert 'Balance' in sys.last_value.reason",
+        "b.select_option('Savings', name='From')",
+        "assert 'Savings 4,711' in sys.last_value.reason",
+        "b.press_key('Entr')",
+        "b.close()",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    _, failed, asked = execute_notebook(notebook, tmp_path, allow_errors=True).cells
-    assert (failed.outputs[0].ename, "4,711" in str(failed.outputs), asked.outputs) == ("TargetNotFound", False, [])
+    cells = execute_notebook(notebook, tmp_path, allow_errors=True).cells
+    errors = [output for cell in cells[1:] for output in cell.outputs]
+    assert [error.ename for error in errors] == ["TargetNotFound", "UnfitValue", "BadArguments"]
+    assert "4,711" not in str(errors) and "Entr" in errors[-1].evalue

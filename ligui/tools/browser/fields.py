@@ -10,7 +10,7 @@ from typing import Any
 from playwright.async_api import Error
 
 from ligui.core.elements import Locator, quote
-from ligui.core.errors import BadArguments, Delivery, StaleTarget, ToolError, suggest
+from ligui.core.errors import Delivery, StaleTarget, ToolError, UnfitValue, suggest
 from ligui.surface.targets import Target
 from ligui.surface.ticks import is_ticked
 from ligui.tools.browser import pointer
@@ -57,12 +57,12 @@ class Field:
         if kind in _PICKER_FORMS:
             with suppress(DialogOpen):
                 if not await self._ask("assign", text):
-                    raise BadArguments(f"{self.target} takes {_PICKER_FORMS[kind]}, not {quote(text)}.")
+                    raise UnfitValue(f"{self.target} takes {_PICKER_FORMS[kind]}, not {quote(text)}.")
             return await self._read_back(text)
         if kind not in (*_ONE_LINE, "textarea", "editable"):
             raise ToolError(f"{self.target} takes no text. To send keys to it, click it and type with no target.")
         if kind in _ONE_LINE and "\n" in text:
-            raise BadArguments(f"{self.target} holds one line, and the text has a line break. Enter is `submit`.")
+            raise UnfitValue(f"{self.target} holds one line, and the text has a line break. Enter is `submit`.")
         if not await self._ask("focus", True):
             raise ToolError(f"{self.target} does not take the focus, so nothing was typed.")
         if not text:
@@ -86,7 +86,7 @@ class Field:
         if facts["checked"] == wanted:
             return
         if facts["kind"] == "radio" and not wanted:
-            raise BadArguments(f"{self.target} is cleared only by choosing another of its group.")
+            raise UnfitValue(f"{self.target} is cleared only by choosing another of its group.")
         await pointer.press(self.stage, self.target)
         for patient in (False, True):
             if patient:
@@ -100,7 +100,7 @@ class Field:
         if facts["kind"] != "select":
             return await self._pick_from_list(values)
         if len(values) != 1 and not facts["multiple"]:
-            raise BadArguments(f"{self.target} takes one value, not {len(values)}.")
+            raise UnfitValue(f"{self.target} takes one value, not {len(values)}.")
         indexes = {self._index_of(value, facts["options"]) for value in values}
         await tab.send(self._ask("choose", list(indexes)))
         after = await self._facts_after()
@@ -136,10 +136,10 @@ class Field:
         )
         if not found:
             hint = suggest(value, labels) or f" It has: {', '.join(map(quote, labels[:_OPTIONS_LISTED]))}."
-            raise BadArguments(f"{self.target} has no option {quote(value)}.{hint}")
+            raise UnfitValue(f"{self.target} has no option {quote(value)}.{hint}")
         if len(meanings := {options[index]["value"] for index in found}) > 1:
             choices = ", ".join(map(quote, sorted(meanings)))
-            raise BadArguments(f"Several options of {self.target} read {quote(value)}. Give one's value: {choices}.")
+            raise UnfitValue(f"Several options of {self.target} read {quote(value)}. Give one's value: {choices}.")
         if options[found[0]]["disabled"]:
             raise ToolError(f"The option {quote(value)} of {self.target} is disabled.")
         return found[0]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ligui.core.elements import Element, quote
-from ligui.core.errors import BadArguments, Delivery, ToolError
+from ligui.core.errors import BadArguments, Delivery, ToolError, UnfitValue
 from ligui.core.tool import Effect, Fill, Result
 from ligui.surface.outline import subtree
 from ligui.surface.targets import Target
@@ -234,7 +234,7 @@ async def _pick(request: Request, target: Target, value: str, options: list[str]
     """As a person would, where the app offers no other way."""
     if value not in options:
         listed = ", ".join(map(quote, options[:_OPTIONS_LISTED])) + (", ..." if options[_OPTIONS_LISTED:] else "")
-        raise BadArguments(f"{target} has no option {quote(value)}. It has: {listed}.")
+        raise UnfitValue(f"{target} has no option {quote(value)}. It has: {listed}.")
     screen = request.desk.screen
     since = await screen.checkpoint()
     await _click(request, target)

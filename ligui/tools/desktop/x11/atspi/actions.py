@@ -7,7 +7,7 @@ from typing import Any
 from dbus_fast import Variant
 
 from ligui.core.elements import Element
-from ligui.core.errors import BadArguments, Delivery, StaleTarget, ToolError
+from ligui.core.errors import Delivery, StaleTarget, ToolError, UnfitValue
 from ligui.tools.desktop.x11.atspi.bus import Bus, assignment, attribute, method
 from ligui.tools.desktop.x11.atspi.wire import Address, Call
 
@@ -66,7 +66,7 @@ class Actions:
         count = await self._ask(element, attribute(to, "Action.NActions")) or 0
         names = [str(await self._ask(element, method(to, "Action.GetName", "i", n))).lower() for n in range(count)]
         if action and names and action.lower() not in names:
-            raise BadArguments(f"{element} has no action {action!r}. It has: {', '.join(names)}.")
+            raise UnfitValue(f"{element} has no action {action!r}. It has: {', '.join(names)}.")
         if not names:
             return False
         try:
@@ -83,10 +83,10 @@ class Actions:
         try:
             number = float(value)
         except ValueError:
-            raise BadArguments(f"{element} takes a number, not {value!r}.") from None
+            raise UnfitValue(f"{element} takes a number, not {value!r}.") from None
         least, most = [await self._ask(element, attribute(to, f"Value.{end}Value")) for end in ("Minimum", "Maximum")]
         if least is not None and most is not None and least < most and not least <= number <= most:
-            raise BadArguments(f"{element} takes a number from {least:g} to {most:g}, not {value}.")
+            raise UnfitValue(f"{element} takes a number from {least:g} to {most:g}, not {value}.")
         return bool(await self._send(element, assignment(to, "Value.CurrentValue", Variant("d", number))))
 
     async def _choose(self, element: Element, to: Address, value: str) -> bool:
