@@ -1,10 +1,14 @@
-"""One session on the person's own screen through each interface, which ends in `kill -9`.
+"""Sessions on the person's own screen through each interface, which end in `kill -9` or an interrupt.
 
 Approvals differ between the interfaces, so each has its own tests for them.
 """
 
+import base64
+import io
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
 import threading
@@ -13,12 +17,15 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from PIL import Image
 
 import ligui
+from ligui.core.approval import APPROVAL_MARK
+from ligui.core.screenshot import Screenshot
 from ligui.testing import call
 from ligui.tools.desktop.backend import HOTKEYS
 from tests.support.basics import wait_until
-from tests.support.desktop import Probe, end_app
+from tests.support.desktop import SIZE, Probe, end_app, is_blank
 from tests.support.dsh import loopback_environment, need_dsh, succeed
 from tests.support.memory import entity
 from tests.support.notebook import PATIENCE, kernel_environment
@@ -38,11 +45,19 @@ class Interfaces:
 
     def __init__(self, stack, server, folder):
         self.stack, self.server, self.folder = stack, server, folder
-        self.answers = []
+        self.answers = []  # What an MCP client received.
 
     @property
     def results(self):
-        return self.answers or [result for request in self.server.requests for result in request.results]
+        texts = [content[0]["text"] for content in self.answers]
+        return texts or [result for request in self.server.requests for result in request.results]
+
+    @property
+    def last_picture(self):
+        sent = json.dumps(self.answers).encode() if self.answers else self.server.requests[-1].raw
+        data = base64.b64decode(re.findall(rb"[\w+/=]{2000,}", sent)[-1])
+        size = Image.open(io.BytesIO(data)).size
+        return Screenshot(data, size, SIZE[0] / size[0])
 
     def python(self, calls):
         return self._with_model(calls, sys.executable, "-c", SCRIPT)
@@ -76,10 +91,10 @@ class Interfaces:
             return "id" in message and json.loads(server.stdout.readline())["result"]
 
         def talk():
-            with suppress(ValueError):  # It is killed during the last call.
+            with suppress(ValueError, KeyError):  # It is ended during the last call.
                 for number, part in enumerate(calls, 1):
                     asked = {"name": part.tool, "arguments": json.loads(part.content)}
-                    self.answers.append(send(id=number, method="tools/call", params=asked)["content"][0]["text"])
+                    self.answers.append(send(id=number, method="tools/call", params=asked)["content"])
 
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
         assert "{{PIN}}" in send(id=0, method="initialize", params=hello)["instructions"]
@@ -97,11 +112,15 @@ class Interfaces:
         return process
 
 
-@pytest.mark.parametrize("interface", ["python", "notebook", "command_line", "mcp", "dsh"])
-def test_a_session(interface, virtual_desktop, probe, serve_model, memory, home, tmp_path, monkeypatch):
-    screen, form, notes = virtual_desktop.environment, probe("form"), Probe(tmp_path, "notes")
-    for name, value in (screen | {"PIN": PIN}).items():
+@pytest.fixture(params=["python", "notebook", "command_line", "mcp", "dsh"])
+def interface(request, virtual_desktop, monkeypatch):
+    for name, value in (virtual_desktop.environment | {"PIN": PIN}).items():
         monkeypatch.setenv(name, value)
+    return request.param
+
+
+def test_a_session(interface, virtual_desktop, probe, serve_model, memory, home, tmp_path):
+    screen, form, notes = virtual_desktop.environment, probe("form"), Probe(tmp_path, "notes")
     person, server = real_person(screen), serve_model(key=KEY)
     calls = [
         call("create_entities", entities=[entity("Tea")]),
@@ -151,3 +170,32 @@ def test_a_session(interface, virtual_desktop, probe, serve_model, memory, home,
     if interface not in ("mcp", "dsh"):
         run = ligui.Run.load("last")
         assert (run.status, len(run.steps), run.steps[-1].delivery) == ("failed", len(calls), "unknown")
+
+
+def test_what_is_hidden_and_an_interrupt(interface, virtual_desktop, probe, serve_model, tmp_path):
+    notes, form = probe("notes"), probe("form")
+    marked = virtual_desktop.window("move", form.window, x=20, y=200)
+    virtual_desktop.window("move", notes.window, x=1000, y=200)
+    virtual_desktop.click(name="Mark", hwnd=form.window.id)
+    virtual_desktop.wait_for(title=APPROVAL_MARK)
+    virtual_desktop.focus(notes.window)
+    field, button = (virtual_desktop.wait_for(role=role, hwnd=notes.window.id).box for role in ("textbox", "button"))
+    calls = [
+        call("computer", action="click", role="button", name="Submit", app="form"),
+        call("computer", action="type", role="textbox", app="notes", text="{{PIN}}"),
+        call("computer", action="screenshot"),
+        call("computer", action="key", key="f5", duration=200),
+    ]
+    with ExitStack() as stack:
+        # A shell's background job ignores the signal, and its children would inherit that.
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        interfaces = Interfaces(stack, serve_model(key=KEY), tmp_path)
+        pid = getattr(interfaces, interface)(calls)
+        wait_until(lambda: notes.last("held") == ["F5"], PATIENCE)
+        refusal, picture = interfaces.results[0], interfaces.last_picture
+
+        os.kill(pid, signal.SIGINT)
+        wait_until(lambda: not keys_down(virtual_desktop.environment))
+
+    assert "holds ligui's approvals" in refusal and form.heard("pressed") == ["Mark"]
+    assert [is_blank(picture, box) for box in (marked.box, field, button)] == [True, True, False]

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import ligui
+from ligui.core.geometry import Box
+from ligui.surface.imaging import decode
 from tests.support.basics import REPOSITORY, lacking, need, wait_until
 
 pytest.register_assert_rewrite("tests.tools.desktop.conformance")
@@ -52,6 +54,12 @@ def end_app(desktop, window):
     with suppress(psutil.NoSuchProcess):
         psutil.Process(window.pid).kill()
     wait_until(lambda: window.id not in [other.id for other in desktop.windows()])
+
+
+def is_blank(shot, box):
+    inside = Box(box.left + 8, box.top + 8, box.right - 8, box.bottom - 8)
+    darkest, lightest = decode(shot).convert("L").crop(shot.from_screen(inside)).getextrema()
+    return lightest - darkest < 30 and lightest < 80
 
 
 class Model:

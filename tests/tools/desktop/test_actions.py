@@ -13,13 +13,7 @@ from ligui.core.geometry import Box
 from ligui.surface.imaging import decode
 from ligui.tools.desktop import ocr
 from tests.support.basics import lacking, need, wait_until
-from tests.support.desktop import as_model, as_workflow, end_app
-
-
-def is_blank(shot, box):
-    inside = Box(box.left + 8, box.top + 8, box.right - 8, box.bottom - 8)
-    darkest, lightest = decode(shot).convert("L").crop(shot.from_screen(inside)).getextrema()
-    return lightest - darkest < 30 and lightest < 80
+from tests.support.desktop import as_model, as_workflow, end_app, is_blank
 
 
 def pad_point(desktop, window, dx, dy):
