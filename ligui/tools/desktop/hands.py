@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from ligui.core.geometry import Point
 from ligui.tools.desktop.backend import Button, DesktopBackend
@@ -57,17 +57,14 @@ class Hands:
     async def holding(self, keys: Sequence[str] = (), button: Button | None = None) -> AsyncIterator[None]:
         """Keys that were down before stay down."""
         fresh = [key for key in keys if key not in self.keys]
-        try:
+        async with AsyncExitStack() as releases:
             for key in fresh:
+                releases.push_async_callback(self.key_up, key)
                 await self.key_down(key)
             if button:
+                releases.push_async_callback(self.button_up, button)
                 await self.button_down(button)
             yield
-        finally:
-            if button:
-                await self.button_up(button)
-            for key in reversed(fresh):
-                await self.key_up(key)
 
     async def glide(self, end: Point, duration: float) -> None:
         start = await self._backend.cursor() if duration else end

@@ -177,7 +177,7 @@ class X11Backend:
         self._pointer.move(dx, dy, relative=True)
 
     async def button(self, button: Button, *, down: bool) -> None:
-        self._pointer.button(button, down=down)
+        await self._pointer.button(button, down=down)
 
     async def scroll(self, right: int, up: int) -> None:
         self._pointer.scroll(right, up)

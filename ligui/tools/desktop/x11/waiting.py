@@ -19,12 +19,12 @@ _REST_SAMPLES, _REST_SAMPLE_GAP = 1, 0.002
 GRACE = 0.1
 
 
-async def until(condition: Callable[[], object], timeout: float) -> bool:
+async def until(condition: Callable[[], object], timeout: float, poll: float = _POLL) -> bool:
     deadline = time.monotonic() + timeout
     while not condition():
         if time.monotonic() > deadline:
             return False
-        await asyncio.sleep(_POLL)
+        await asyncio.sleep(poll)
     return True
 
 

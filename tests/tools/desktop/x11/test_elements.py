@@ -1,3 +1,5 @@
+import threading
+
 import psutil
 import pytest
 
@@ -152,6 +154,20 @@ def test_a_field_that_enter_empties_has_not_refused_its_text(virtual_desktop, ch
 def test_what_is_below_the_fold_in_chromium_can_be_reached(virtual_desktop, chromium):
     virtual_desktop.click(role="button", name="Far below")
     wait_until(lambda: virtual_desktop.active().title == "Sent")
+
+
+def test_keys_do_not_overtake_a_click_that_the_window_manager_holds(virtual_desktop, form):
+    display, city = virtual_desktop.environment["DISPLAY"], virtual_desktop.wait_for(role="textbox", name="City").box
+    [manager] = [
+        process
+        for process in psutil.Process().children(recursive=True)
+        if process.name() == "openbox" and process.environ().get("DISPLAY") == display
+    ]
+    manager.suspend()
+    threading.Timer(0.5, manager.resume).start()
+    virtual_desktop.click(*city.center)
+    virtual_desktop.type("Oslo")
+    form.holds(city="Oslo")
 
 
 def test_every_double_click_selects_its_word(virtual_desktop, editor):
