@@ -231,17 +231,10 @@ static void click(wchar_t **arguments) {
 /* An earlier call's record ended with its process, so this goes by what Windows says is down. */
 static void release_all(wchar_t **arguments) {
     (void)arguments;
-    static const int BUTTON_KEYS[] = {VK_LBUTTON, VK_RBUTTON, VK_MBUTTON, VK_XBUTTON1, VK_XBUTTON2};
     for (int i = 0; i < COUNT(KEY_NAMES); i++)
         if (!KEY_NAMES[i].character && GetAsyncKeyState(KEY_NAMES[i].key.virtual_key) < 0)
             must(ligui_press(input, KEY_NAMES[i].key, 0));
-    for (unsigned short key = VK_BACK; key < 0xFF; key++)
-        if ((key < VK_SHIFT || key > VK_MENU) && GetAsyncKeyState(key) < 0)
-            must(ligui_press(input, (ligui_key){(unsigned short)MapVirtualKeyW(key, MAPVK_VK_TO_VSC_EX), key}, 0));
-    for (int button = 0; button < COUNT(BUTTON_KEYS); button++) {
-        int physical = button <= LIGUI_RIGHT && GetSystemMetrics(SM_SWAPBUTTON) ? !button : button;
-        if (GetAsyncKeyState(BUTTON_KEYS[physical]) < 0) must(ligui_click(input, button, 0));
-    }
+    must(ligui_release_strays(input));
     begin_answer();
 }
 

@@ -24,6 +24,7 @@ const char *ligui_explain(ligui_result result) {
     case LIGUI_NO_ANSWER: return "the window does not answer";
     case LIGUI_UNREACHED: return "the pointer did not get there; the point is on no monitor, or an app confines the pointer";
     case LIGUI_TOO_MANY_KEYS: return "64 keys are already held";
+    case LIGUI_MODIFIER_DOWN: return "Ctrl, Alt, Shift or Win is down on the real keyboard; let go of it, or tap it if it is stuck";
     case LIGUI_HALTED: return "it was stopped";
     }
     return "unknown failure";

@@ -11,6 +11,7 @@ typedef enum {
     LIGUI_NO_ANSWER,
     LIGUI_UNREACHED,
     LIGUI_TOO_MANY_KEYS,
+    LIGUI_MODIFIER_DOWN,
     LIGUI_HALTED
 } ligui_result;
 
@@ -68,7 +69,10 @@ ligui_result ligui_click(ligui_input *input, ligui_button button, int down);
 ligui_result ligui_move(ligui_input *input, int x, int y);
 ligui_result ligui_move_by(ligui_input *input, int dx, int dy);
 ligui_result ligui_scroll(ligui_input *input, int right, int up);
-/* Stops when `window` loses the focus or `*halt` is set. `*sent` counts UTF-16 units. */
+/* A stray is down, but not by this `input`. The wait lasts two seconds at most, or until `*halt` is set. */
+ligui_result ligui_outwait_stray_modifiers(ligui_input *input, volatile int *halt);
+ligui_result ligui_release_strays(ligui_input *input);
+/* Stops when `window` loses the focus, a stray modifier stays down, or `*halt` is set. `*sent` counts UTF-16 units. */
 ligui_result ligui_type(ligui_input *input, const wchar_t *text, int length, HWND window, ligui_typing mode,
                         volatile int *halt, int *sent);
 

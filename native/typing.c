@@ -93,10 +93,13 @@ void restore_ime(held_input *held) {
 }
 
 /* Waiting for the window keeps the backlog short, so little is in flight when a stop or a dialog comes. */
-static ligui_result ready_for_more(HWND window, volatile int *halt) {
+static ligui_result ready_for_more(ligui_input *input, HWND window, volatile int *halt) {
     for (int waited = 0; waited < ANSWER_MS; waited += ANSWER_SLICE_MS) {
-        if (*halt) return LIGUI_HALTED;
         int answered = ligui_answers(window, ANSWER_SLICE_MS);
+        /* On their way to a hotkey, a person's Ctrl would turn our keys into shortcuts. */
+        ligui_result modified = ligui_outwait_stray_modifiers(input, halt);
+        if (modified) return modified;
+        if (*halt) return LIGUI_HALTED;
         if (GetForegroundWindow() != window) return LIGUI_NO_FOCUS;
         if (answered) return LIGUI_OK;
     }
@@ -128,7 +131,7 @@ ligui_result ligui_type(ligui_input *input, const wchar_t *text, int length, HWN
                         volatile int *halt, int *sent) {
     *sent = 0;
     ligui_result result = ligui_obstacle(window);
-    if (result || (result = ready_for_more(window, halt))) return result;
+    if (result || (result = ready_for_more(input, window, halt))) return result;
 
     int as_keys = mode == LIGUI_TYPE_SCAN || (mode == LIGUI_TYPE_AUTO && input->driver && is_ascii(text, length));
     if (as_keys) set_ime_aside(input->held, window);
@@ -136,7 +139,7 @@ ligui_result ligui_type(ligui_input *input, const wchar_t *text, int length, HWN
         const wchar_t *next = text + *sent;
         int is_pair = *sent + 1 < length && (IS_SURROGATE_PAIR(next[0], next[1]) || !wcsncmp(next, L"\r\n", 2));
         result = type_character(input, next, 1 + is_pair, window, as_keys);
-        if (!result && (*sent += 1 + is_pair) < length) result = ready_for_more(window, halt);
+        if (!result && (*sent += 1 + is_pair) < length) result = ready_for_more(input, window, halt);
     }
     if (input->held->closed_ime) {
         /* The request to reopen it would overtake keys that still wait in the window's queue. */

@@ -102,7 +102,16 @@ class DesktopBackend(Display, Protocol):
         """`key` is one of `keys.NAMED` or one character. What is down is released even after a kill."""
 
     async def type(self, text: str, place: Place, mode: TypingMode) -> None:
-        """Exactly, with "\\n" as Enter and "\\t" as Tab. If focus leaves `place`, stops and says how far it got."""
+        """Exactly, with "\\n" as Enter and "\\t" as Tab. If focus leaves `place`, stops and says how far it got.
+
+        It waits out a stray modifier, and stops as well if that stays down.
+        """
+
+    async def outwait_stray_modifiers(self) -> None:
+        """Ctrl, Alt, Shift or Super that we do not hold would change our input. Raises if one stays down."""
+
+    async def release_strays(self) -> None:
+        """Modifiers and buttons that another program has left down."""
 
     async def clipboard(self) -> str: ...
 

@@ -10,8 +10,6 @@ from ligui.tools.desktop.backend import Button, DesktopBackend
 
 _DOUBLE_CLICK_TIME = 0.5
 _TICK = 0.008
-_COMMON_KEYS = ("ctrl", "rctrl", "shift", "rshift", "alt", "ralt", "super", "rsuper")
-_COMMON_BUTTONS: tuple[Button, ...] = ("left", "middle", "right")
 
 
 class Hands:
@@ -101,10 +99,7 @@ class Hands:
     async def release_all(self) -> None:
         """Also what another program may have left down."""
         await self.release()
-        for button in _COMMON_BUTTONS:
-            await self.button_up(button)
-        for key in _COMMON_KEYS:
-            await self.key_up(key)
+        await self._backend.release_strays()
 
 
 async def _progress(duration: float) -> AsyncIterator[float]:

@@ -24,6 +24,7 @@ from ligui.tools.desktop.presence import Presence
 from ligui.tools.desktop.settings import DesktopSettings
 
 TOOL = "computer"
+_RELEASES = ("keyup", "up", "releaseall")
 
 
 @dataclass(kw_only=True)
@@ -150,6 +151,8 @@ class DesktopToolset(SurfaceToolset):
                 await stack.enter_async_context(
                     self._presence.acting(caller, in_run=caller in self._runs, is_input=is_input)
                 )
+                if is_input and request.args.action not in _RELEASES:
+                    await desk.backend.outwait_stray_modifiers()
             if plan.targets:
                 await (reach.by_pointer if plan.pointer else reach.by_keyboard)(request, plan.targets[0])
             await desk.hands.lower()

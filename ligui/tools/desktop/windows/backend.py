@@ -134,6 +134,12 @@ class WindowsBackend:
     async def type(self, text: str, place: Place, mode: TypingMode) -> None:
         await self._sender.type(text, place, mode)
 
+    async def outwait_stray_modifiers(self) -> None:
+        await self._sender.outwait_stray_modifiers()
+
+    async def release_strays(self) -> None:
+        await self._sender.release_strays()
+
     async def clipboard(self) -> str:
         return await _with_clipboard(clipboard.read)
 

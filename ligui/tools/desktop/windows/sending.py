@@ -1,5 +1,7 @@
 """Input, through the native helper."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ligui.core.elements import Place, quote
@@ -17,6 +19,16 @@ _Key = tuple[int, int]
 
 def _constant(name: str) -> int:
     return int(getattr(helper(), f"LIGUI_{name.upper()}"))
+
+
+@contextmanager
+def _halting() -> Iterator[Any]:
+    """A flag that ends the helper's call when its caller is cancelled."""
+    halt = ffi.new("int *")
+    try:
+        yield halt
+    finally:
+        halt[0] = 1
 
 
 def route_of(native_input: Any) -> dict[str, Any]:
@@ -68,11 +80,15 @@ class Sender:
         await self._worker.run(self._press if down else self._release, key)
 
     async def type(self, text: str, place: Place, mode: TypingMode) -> None:
-        halt = ffi.new("int *")
-        try:
+        with _halting() as halt:
             await self._worker.run(self._type, text, place, mode, halt)
-        finally:
-            halt[0] = 1
+
+    async def outwait_stray_modifiers(self) -> None:
+        with _halting() as halt:
+            check(await self._worker.run(self._helper.ligui_outwait_stray_modifiers, self._input, halt))
+
+    async def release_strays(self) -> None:
+        check(await self._worker.run(self._helper.ligui_release_strays, self._input), "Something is still down")
 
     async def close(self) -> None:
         await self._worker.run(self._close)

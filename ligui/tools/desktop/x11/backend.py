@@ -189,6 +189,13 @@ class X11Backend:
         """Every mode sends real key events here."""
         await self._keyboard.type(text, int(place.id) if place.id else None)
 
+    async def outwait_stray_modifiers(self) -> None:
+        await self._keyboard.outwait_stray_modifiers()
+
+    async def release_strays(self) -> None:
+        self._pointer.release_strays()
+        self._keyboard.release_strays()
+
     async def clipboard(self) -> str:
         return await self._clipboard.text()
 

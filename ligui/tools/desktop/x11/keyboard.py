@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from xcffib import xkb, xproto
@@ -21,6 +22,7 @@ _PATIENCE = 10.0
 _LAST_WAIT = 2.0
 _DIALOG_WAIT = 0.5
 _NO_WINDOW_WAIT = 0.03
+_MODIFIER_DOWN = "Ctrl, Alt, Shift or Super is down on the real keyboard; let go of it, or tap it if it is stuck"
 
 
 class Keyboard:
@@ -61,13 +63,26 @@ class Keyboard:
         keymap, held = Keymap(self._server), list(self._changes.keys)
         self._send(KEY_UP, held)
         try:
-            if not await until(lambda: not self._state().baseMods, _LAST_WAIT):
-                raise ToolError("Nothing was typed, because Ctrl, Alt, Shift or Super is down on the real keyboard.")
             self._clear_locks()
             await self._type(text, window, keymap)
         finally:
             self._send(KEY_DOWN, held)
             await self._restore(window)
+
+    async def outwait_stray_modifiers(self) -> None:
+        if not await until(lambda: not self._stray_modifiers(), _LAST_WAIT):
+            raise ToolError(f"Not sent: {_MODIFIER_DOWN}.")
+
+    def release_strays(self) -> None:
+        self._send(KEY_UP, self._stray_modifiers())
+        self._server.sync()
+
+    def _stray_modifiers(self) -> list[int]:
+        if not self._state().baseMods:
+            return []
+        down = bytes(self._server.core.QueryKeymap().reply().keys)
+        others = set(self._server.core.GetModifierMapping().reply().keycodes).difference(self._changes.keys)
+        return [code for code in others if down[code // 8] >> code % 8 & 1]
 
     async def _type(self, text: str, window: int | None, keymap: Keymap) -> None:
         sent, earlier_ping = 0, None
@@ -79,10 +94,10 @@ class Keyboard:
                 self._lend(dict(zip(foreign, _SPARE_STROKES, strict=False)), keymap)
                 await self._wait_for(window, self._ping(window), text, sent)
             windows_before = self._windows.made
-            with self._server.grabbed():
-                if self._windows.focused() != window:
-                    raise _stopped("the focus left the window", text, sent)
-                self._tap([keymap.stroke(character) or self._lent[character] for character in batch], keymap.shift)
+            strokes = [keymap.stroke(character) or self._lent[character] for character in batch]
+            # On their way to a hotkey, a person's Ctrl would turn our letters into shortcuts.
+            if not await until(partial(self._tap_if_unmodified, strokes, keymap, window, text, sent), _LAST_WAIT):
+                raise _stopped(_MODIFIER_DOWN, text, sent)
             sent += len(batch)
             ping = self._ping(window)
             # One batch stays in flight, so that the program never waits for us and a stop still takes hold soon.
@@ -97,6 +112,17 @@ class Keyboard:
             if self._windows.made != windows_before and sent < len(text):
                 # A dialog that has just opened gets our keys some time before it gets the focus.
                 await until(lambda: self._windows.focused() != window, _DIALOG_WAIT)
+
+    def _tap_if_unmodified(
+        self, strokes: Sequence[Stroke], keymap: Keymap, window: int | None, text: str, sent: int
+    ) -> bool:
+        with self._server.grabbed():
+            if self._state().baseMods:
+                return False
+            if self._windows.focused() != window:
+                raise _stopped("the focus left the window", text, sent)
+            self._tap(strokes, keymap.shift)
+        return True
 
     def _ping(self, window: int | None) -> int | None:
         return self._pings.send(window) if window else None

@@ -56,6 +56,11 @@ class Pointer:
             self._send(BUTTON_UP, notch)
         self._server.sync()
 
+    def release_strays(self) -> None:
+        for code in filter(self._is_down, _BUTTONS.values()):
+            self._send(BUTTON_UP, code)
+        self._server.sync()
+
     def _is_down(self, code: int) -> bool:
         """As programs have been told so far. X does not say it of the side buttons."""
         mask = self._server.core.QueryPointer(self._server.root).reply().mask

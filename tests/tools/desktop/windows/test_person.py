@@ -6,6 +6,7 @@ import io
 import pytest
 from PIL import Image
 
+from ligui.core.errors import ToolError
 from ligui.core.runtime import block
 from ligui.tools.desktop.backend import HOTKEYS
 from ligui.tools.desktop.windows.backend import WindowsBackend
@@ -86,6 +87,26 @@ def test_the_stop_hotkey_ends_typing(desktop, form, person):
     person("key ctrl+alt+shift+BackSpace")
     wait_until(job.future.done)
     assert model.caller.control.stopped and len(form.notes()) < 40_000
+
+
+def test_ctrl_pressed_in_mid_text_stops_the_typing_and_the_next_key(desktop, heard, form, person):
+    job = as_model(desktop).start({"action": "type", "text": "厉鬼" * 20_000, "mode": "keys"})
+    wait_until(form.notes)
+    person("keydown ctrl")
+    try:
+        assert "down on the real keyboard" in job.wait()[0].text
+        with pytest.raises(ToolError, match="down on the real keyboard"):
+            desktop.key("a")
+    finally:
+        person("keyup ctrl")
+        wait_until(lambda: not is_down(0x11))
+
+
+def test_releaseall_frees_what_another_program_left_down(desktop, form):
+    ctypes.windll.user32.keybd_event(0xA0, 0, 0, 0)
+    wait_until(lambda: is_down(SHIFT))
+    desktop.releaseall()
+    assert not is_down(SHIFT)
 
 
 def test_the_strip_shows_without_taking_focus_or_clicks(desktop, backend, form, person):

@@ -1,3 +1,4 @@
+import re
 import signal
 import string
 import threading
@@ -7,7 +8,8 @@ import pytest
 
 from ligui.core.errors import Delivery, ToolError
 from tests.support.basics import need, wait_until
-from tests.support.x11 import RealPerson, keys_down, launched, on_server, run_on, toolkit_app
+from tests.support.desktop import as_model
+from tests.support.x11 import RealPerson, buttons_down, keys_down, launched, on_server, run_on, toolkit_app
 
 HARD = r"a/b#+@{}\!zy" + string.ascii_letters + string.digits + string.punctuation + " ÉÜßçЖя€厉鬼a😀𠮷b"
 MANY_FOREIGN = "".join(chr(0x4E00 + 7 * n) + "aZ"[n % 2] for n in range(100))
@@ -96,6 +98,44 @@ def test_nothing_is_typed_while_a_person_holds_ctrl(virtual_desktop, form):
         person.up("ctrl")
     virtual_desktop.type("a")
     form.holds(customer="a")
+
+
+def test_ctrl_pressed_in_mid_text_makes_no_shortcuts(virtual_desktop, editor, own_screen):
+    text, person = "no shortcut " * 1000, RealPerson(virtual_desktop.environment)
+    job = as_model(own_screen()).start({"action": "type", "text": text, "mode": "keys"})
+    wait_until(editor.text)
+    person.down("ctrl")
+    try:
+        [result] = job.wait()
+    finally:
+        person.up("ctrl")
+    typed = int(re.search(r"after (\d+) of 12000 characters, because Ctrl", result.text)[1])
+    assert [window.id for window in virtual_desktop.windows()] == [editor.window.id]
+    virtual_desktop.key("ctrl+s")
+    editor.saved(text[:typed])
+
+
+def test_a_click_waits_for_the_person_to_let_go(virtual_desktop, form, own_screen):
+    desktop, person = own_screen(), RealPerson(virtual_desktop.environment)
+    person.down("shift")
+    try:
+        with pytest.raises(ToolError, match="down on the real keyboard"):
+            desktop.click(role="button", name="Send")
+        assert "sent" not in form.state()
+    finally:
+        person.up("shift")
+    desktop.keydown("shift")
+    desktop.click(role="button", name="Send")
+    desktop.releaseall()
+    form.holds(sent=True)
+
+
+def test_releaseall_frees_what_another_program_left_down(virtual_desktop, form, own_screen):
+    environment = virtual_desktop.environment
+    run_on(environment, "xdotool", "mousemove", *form.window.box.center, "mousedown", "1", "keydown", "ctrl")
+    wait_until(lambda: keys_down(environment) and buttons_down(environment))
+    own_screen().releaseall()
+    assert (keys_down(environment), buttons_down(environment)) == ([], 0)
 
 
 def test_a_key_that_the_layout_lacks_can_be_pressed(virtual_desktop, form):
