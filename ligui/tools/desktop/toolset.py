@@ -24,7 +24,6 @@ from ligui.tools.desktop.presence import Presence
 from ligui.tools.desktop.settings import DesktopSettings
 
 TOOL = "computer"
-_RELEASES = ("keyup", "up", "releaseall")
 
 
 @dataclass(kw_only=True)
@@ -151,7 +150,7 @@ class DesktopToolset(SurfaceToolset):
                 await stack.enter_async_context(
                     self._presence.acting(caller, in_run=caller in self._runs, is_input=is_input)
                 )
-                if is_input and request.args.action not in _RELEASES:
+                if plan.targets and request.args.action != "up":
                     await desk.backend.outwait_stray_modifiers()
             if plan.targets:
                 await (reach.by_pointer if plan.pointer else reach.by_keyboard)(request, plan.targets[0])
