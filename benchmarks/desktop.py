@@ -1,7 +1,8 @@
 """Each row goes through `ligui.Desktop` on a virtual X11 desktop, where GTK's animations are off, in turns with its
 peer on the same desktop and app. Pictures are of a screen full of text; a frame is stale if it differs from the one
-that the same click shows half a second later; typing is timed until the app holds the exact text. cua-driver 0.37
-runs over stdio, with telemetry off.
+that the same click shows half a second later; typing is timed, after a rest of 1.5 s, until the app holds the exact
+text. cua-driver 0.37 runs over stdio, with telemetry off. The two 1080p ratios and the ASCII one lie so near their
+targets that a run can fall on either side.
 """
 
 import io
@@ -188,6 +189,7 @@ def typing(desktop, peer, folder):
 
     def timed(text, send):
         desktop.set_value("", role="textbox")
+        time.sleep(1.5)  # Without a rest, every other round of foreign text finds the app 250 ms slower to answer.
         mark, started = block(backend.checkpoint()), time.perf_counter()
         send(text)
         block(backend.settle(mark, painted=False))  # Asking for the text meanwhile would slow the app down.
