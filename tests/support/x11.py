@@ -4,7 +4,7 @@ import io
 import json
 import struct
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,6 +81,17 @@ def on_server(environment, work):
             server.close()
 
     return block(run())
+
+
+def processes_of(environment):
+    import psutil
+
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if environment["XAUTHORITY"] in (*process.cmdline(), process.environ().get("XAUTHORITY")):
+                found.append(process)
+    return found
 
 
 def keys_down(environment):

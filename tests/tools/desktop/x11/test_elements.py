@@ -7,7 +7,7 @@ from ligui.core.elements import Place
 from ligui.core.errors import BadArguments
 from ligui.core.runtime import block
 from tests.support.basics import need, wait_until
-from tests.support.x11 import chromium_arguments, launched, run_on, toolkit_app
+from tests.support.x11 import chromium_arguments, launched, processes_of, run_on, toolkit_app
 
 PAGE = """<!doctype html><meta charset=utf-8><title>Order</title>
 <h1>New order</h1><label>Customer <input value=Ada></label><label>PIN <input type=password value=hunter2></label>
@@ -157,12 +157,8 @@ def test_what_is_below_the_fold_in_chromium_can_be_reached(virtual_desktop, chro
 
 
 def test_keys_do_not_overtake_a_click_that_the_window_manager_holds(virtual_desktop, form):
-    display, city = virtual_desktop.environment["DISPLAY"], virtual_desktop.wait_for(role="textbox", name="City").box
-    [manager] = [
-        process
-        for process in psutil.Process().children(recursive=True)
-        if process.name() == "openbox" and process.environ().get("DISPLAY") == display
-    ]
+    city = virtual_desktop.wait_for(role="textbox", name="City").box
+    [manager] = [process for process in processes_of(virtual_desktop.environment) if process.name() == "openbox"]
     manager.suspend()
     threading.Timer(0.5, manager.resume).start()
     virtual_desktop.click(*city.center)

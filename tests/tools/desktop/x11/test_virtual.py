@@ -2,15 +2,14 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from ligui.core.errors import SetupError, ToolError, UsageError
 from ligui.core.runtime import block
 from tests.support.basics import need, wait_until
+from tests.support.x11 import processes_of
 
 OWNS_A_DESKTOP = """
 import json, ligui, sys
@@ -37,15 +36,6 @@ def backend():
     backend = virtual()
     yield backend
     block(backend.close())
-
-
-def processes_of(environment):
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if environment["XAUTHORITY"] in (*process.cmdline(), process.environ().get("XAUTHORITY")):
-                found.append(process)
-    return found
 
 
 def x_server_of(environment):
