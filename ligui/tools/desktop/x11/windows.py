@@ -138,7 +138,7 @@ class Windows:
         corner = box.left - before.left + frame.left, box.top - before.top + frame.top
         size = max(1, box.width - before.width + inner.width), max(1, box.height - before.height + inner.height)
         self._server.tell(window.id, "_NET_MOVERESIZE_WINDOW", _NORTH_WEST_WITH_ALL_FOUR, *corner, *size)
-        await until(lambda: box == before or self.present(window).box != before, _CHANGE_TIMEOUT)
+        await until(lambda: box == before or self._has_moved(window, before, inner), _CHANGE_TIMEOUT)
 
     async def change(self, window: Window, change: WindowChange) -> None:
         server, minimized = self._server, self.present(window).minimized
@@ -153,13 +153,21 @@ class Windows:
                 await self.activate(window)
             wanted = change == "maximize"
             both_ways = (server.atom(f"_NET_WM_STATE_MAXIMIZED_{way}") for way in ("VERT", "HORZ"))
-            before, was = self.present(window).box, self._is(window.id, "MAXIMIZED_VERT")
+            with still_open(window):
+                before, inner = self.present(window).box, self.inner_box(window.id)
+            was = self._is(window.id, "MAXIMIZED_VERT")
             server.tell(window.id, "_NET_WM_STATE", wanted, *both_ways, _FROM_PAGER)
-            await until(lambda: was == wanted or self.present(window).box != before, _CHANGE_TIMEOUT)
+            await until(lambda: was == wanted or self._has_moved(window, before, inner), _CHANGE_TIMEOUT)
 
     def ask_to_close(self, window: Window) -> None:
         self._server.tell(window.id, "_NET_CLOSE_WINDOW", xproto.Time.CurrentTime, _FROM_PAGER)
         self._server.flush()
+
+    def _has_moved(self, window: Window, before: Box, inner: Box) -> bool:
+        """The frame and the window in it are resized one after the other. Between the two, their margin is wrong."""
+        with still_open(window):
+            now, inner_now = self.present(window).box, self.inner_box(window.id)
+        return now != before and _same_size(now, before) == _same_size(inner_now, inner)
 
     def _catch_up(self) -> int:
         """One round trip, after which all that is remembered is true. Returns the window with the focus."""
@@ -269,6 +277,10 @@ def still_open(window: Window) -> Iterator[None]:
         yield
     except xcffib.Error:
         raise _closed(window) from None
+
+
+def _same_size(one: Box, other: Box) -> bool:
+    return (one.width, one.height) == (other.width, other.height)
 
 
 def _closed(window: Window) -> StaleTarget:
